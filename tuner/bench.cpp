@@ -3,7 +3,6 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
-#include <iostream>
 #include <map>
 #include <optional>
 
@@ -61,13 +60,9 @@ class Bench {
         deadline_(deadline),
         patient_(std::ranges::count(options.baselines, "cufft-jit") > 0) {
     if (std::ranges::count(options.baselines, "vkfft") > 0) vkfft_.emplace(options.programs);
-    ClaimOptions terms = options.claim;
-    terms.deadline = deadline;
-    claim_ = std::make_unique<MachineClaim>(gpu.uuid, terms, std::cerr);
-    check(cudaSetDevice(options.device), "start the GPU");
     run_ = gpu_run("bench", gpu);
-    run_.shared = claim_->shared();
-    run_.notes = claim_->notes();
+    claim_ = claim_for(run_, options.claim, deadline);
+    check(cudaSetDevice(options.device), "start the GPU");
   }
 
   int exit_code() const { return failed_ ? 1 : 0; }

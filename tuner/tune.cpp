@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <iostream>
-#include <optional>
 
 #include "harness/parallel.hpp"
 #include "kernels/embedded.hpp"
 #include "runtime/failure.hpp"
 #include "runtime/text.hpp"
 #include "tuner/contest.hpp"
+#include "tuner/gpu_run.hpp"
 #include "tuner/progress.hpp"
 #include "tuner/workload_list.hpp"
 
@@ -183,14 +183,7 @@ int run_tune(const TuneOptions& options, std::ostream& out) {
           .limits = options.limits};
   const LabOptions lab = survey(options, run, deadline);
   Store store(options.db, Store::Access::write);
-  std::optional<MachineClaim> claim;
-  if (!run.rehearsed) {
-    ClaimOptions terms = options.claim;
-    terms.deadline = deadline;
-    claim.emplace(run.uuid, terms, std::cerr);
-    run.shared = claim->shared();
-    run.notes = claim->notes();
-  }
+  const auto claim = run.rehearsed ? nullptr : claim_for(run, options.claim, deadline);
   std::cerr << fmt::format("{} {} workload{} for {}\n", run.rehearsed ? "Rehearsing" : "Tuning",
                            workloads.size(), workloads.size() == 1 ? "" : "s", to_string(run.gpu));
 
