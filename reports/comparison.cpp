@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace fftune::reports {
 namespace {
@@ -26,8 +27,10 @@ Comparison compare_gpus(const GpuSummary& ours, const GpuSummary& other) {
     speedups.push_back(*difference.speedup);
     other_speedups.push_back(*difference.other_speedup);
   }
-  comparison.differences.front().speedup = geometric_mean(speedups);
-  comparison.differences.front().other_speedup = geometric_mean(other_speedups);
+  Difference& mean = comparison.differences.front();
+  mean.speedup = geometric_mean(speedups);
+  mean.other_speedup = geometric_mean(other_speedups);
+  if (!speedups.empty()) mean.margin = std::max(kLeastMargin, kWorkloadMargin / std::sqrt(speedups.size()));
   return comparison;
 }
 
@@ -41,8 +44,8 @@ std::string to_string(Verdict verdict) {
 Verdict Difference::verdict() const {
   if (!other_speedup) return speedup ? Verdict::added : Verdict::unmeasured;
   if (!speedup) return Verdict::lost;
-  if (change()->low() > 1 + kNoiseBetweenRuns) return Verdict::faster;
-  return change()->high() < 1 / (1 + kNoiseBetweenRuns) ? Verdict::slower : Verdict::same;
+  if (change()->low() > 1 + margin) return Verdict::faster;
+  return change()->high() < 1 / (1 + margin) ? Verdict::slower : Verdict::same;
 }
 
 bool Comparison::can_regress() const {

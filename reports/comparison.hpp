@@ -20,8 +20,13 @@ enum class Verdict : int {
 
 std::string to_string(Verdict verdict);
 
+// Two runs of one table differ by more than the samples of either can show. In a mean, most of it cancels.
+constexpr double kWorkloadMargin = 0.05;
+constexpr double kLeastMargin = 0.02;
+
 struct Difference {
-  std::string name;  // a workload's, or "geomean" for those with a figure on both sides
+  std::string name;                 // a workload's, or "geomean" for those with a figure on both sides
+  double margin = kWorkloadMargin;  // a change within it is noise
   Figure time, other_time;
   Figure speedup, other_speedup;
 
@@ -29,9 +34,6 @@ struct Difference {
   Verdict verdict() const;
   bool is_regression() const { return verdict() == Verdict::slower || verdict() == Verdict::lost; }
 };
-
-// Between two runs, more than the samples of either can show: they agree no better than this.
-constexpr double kNoiseBetweenRuns = 0.02;
 
 struct Comparison {
   GpuModel gpu, other_gpu;

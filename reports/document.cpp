@@ -105,9 +105,9 @@ void add_comparison(const Comparison& comparison, Blocks& blocks) {
   }
   blocks.emplace_back(
       Paragraph{fmt::format("Warm speedups over each run's own cuFFT. A change counts when its whole 95% "
-                            "interval is more than {:.0f}% "
-                            "from none. The geomean covers the workloads that both runs measured.",
-                            100 * kNoiseBetweenRuns)});
+                            "interval is more than {:.0f}% from none, or {:.2g}% for the geomean, which "
+                            "covers the workloads that both runs measured.",
+                            100 * kWorkloadMargin, 100 * comparison.differences.front().margin)});
   blocks.emplace_back(comparison_table(comparison));
 }
 

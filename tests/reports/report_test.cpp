@@ -194,7 +194,8 @@ TEST_F(Report, AccuracyIsFromTheNewestRunForEachWorkload) {
 }
 
 TEST_F(Report, OnlyAChangeBeyondTheNoiseIsARegression) {
-  EXPECT_EQ(verdict(two_workloads(2.02)), "same");
+  EXPECT_EQ(verdict(two_workloads(2.09)), "same");
+  EXPECT_EQ(exit_code, 0);
   EXPECT_EQ(verdict(two_workloads(2.2, 0.2)), "same");
   EXPECT_EQ(verdict(two_workloads(1.8)), "faster");
   EXPECT_EQ(exit_code, 0);
@@ -206,6 +207,29 @@ TEST_F(Report, OnlyAChangeBeyondTheNoiseIsARegression) {
   options.fail_on_regression = false;
   EXPECT_THAT(render("text"), HasSubstr("! Regression"));
   EXPECT_EQ(exit_code, 0);
+}
+
+TEST_F(Report, ASmallSlowdownIsARegressionOnlyIfManyWorkloadsShareIt) {
+  options.compare = scratch / "other.db";
+  options.fail_on_regression = true;
+  Store other(*options.compare, Store::Access::write);
+  const auto regresses = [&](int workloads, double slowdown) {
+    Measurements before, after;
+    for (int w = 0; w < workloads; ++w) {
+      const Workload workload = parse_workload("r2c-f32-32x32x" + std::to_string(32 + w));
+      before.insert(before.end(), {timed(workload, "plan", 2), timed(workload, "cufft", 8)});
+      after.insert(after.end(), {timed(workload, "plan", 2 * slowdown), timed(workload, "cufft", 8)});
+    }
+    add_bench(other, before);
+    add_bench(store, after);
+    render("text");
+    return exit_code == 1;
+  };
+  EXPECT_FALSE(regresses(1, 1.04));
+  EXPECT_TRUE(regresses(1, 1.06));
+  EXPECT_FALSE(regresses(2, 1.03));
+  EXPECT_TRUE(regresses(8, 1.03));
+  EXPECT_FALSE(regresses(32, 1.015));
 }
 
 TEST_F(Report, TwoGpusAreComparedBySpeedup) {
