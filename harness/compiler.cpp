@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "harness/process.hpp"
-#include "kernels/emit/kernel.hpp"
+#include "kernels/source.hpp"
 #include "runtime/digest.hpp"
 #include "runtime/failure.hpp"
 
@@ -131,7 +131,7 @@ const std::string& nvrtc_identity() {
 
 std::string compile(const std::string& source, int architecture, const std::filesystem::path& cache) {
   const bool host = architecture == kHostArchitecture;
-  const std::string unit = translation_unit(source, host);
+  const std::string unit = host ? host_source(source) : gpu_source(source);
   const Options options =
       host ? Options{"-std=c++17", "-O1", "-fno-strict-aliasing", "-fPIC", "-shared", "-pipe", "-w"}
            : Options{"-std=c++17", "--minimal", "-w", fmt::format("-arch=sm_{}", architecture)};

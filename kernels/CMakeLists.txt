@@ -1,4 +1,4 @@
-# The device headers become strings, and all of this folder a digest that tells stale results from current.
+# The device headers become strings, and all of this folder a digest.
 file(GLOB_RECURSE generator CONFIGURE_DEPENDS *.cpp *.hpp *.cuh)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)
 add_custom_command(

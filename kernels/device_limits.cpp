@@ -10,18 +10,36 @@
 namespace fftune {
 namespace {
 
+// From the CUDA programming guide's table of compute capabilities.
+struct Architecture {
+  int number, shared_kib_per_sm, threads_per_sm, blocks_per_sm, f32_per_f64;
+};
+
+constexpr std::array<Architecture, 10> kArchitectures{{
+    {75, 64, 1024, 16, 32},
+    {80, 164, 2048, 32, 2},
+    {86, 100, 1536, 16, 64},
+    {87, 164, 1536, 16, 64},
+    {89, 100, 1536, 24, 64},
+    {90, 228, 2048, 32, 2},
+    {100, 228, 2048, 32, 2},
+    {103, 228, 2048, 32, 64},
+    {120, 100, 1536, 24, 64},
+    {121, 100, 1536, 24, 64},
+}};
+
 struct Target {
   std::string_view key, name;
-  int architecture, multiprocessors, l2_mib, shared_kib_per_sm, threads_per_sm, blocks_per_sm, f32_per_f64;
+  int architecture, multiprocessors, l2_mib;
 };
 
 constexpr std::array<Target, 6> kTargets{{
-    {"b200", "NVIDIA B200", 100, 148, 126, 228, 2048, 32, 2},
-    {"rtx5090", "NVIDIA GeForce RTX 5090", 120, 170, 96, 100, 1536, 24, 64},
-    {"h100", "NVIDIA H100", 90, 132, 50, 228, 2048, 32, 2},
-    {"h200", "NVIDIA H200", 90, 132, 60, 228, 2048, 32, 2},
-    {"a100", "NVIDIA A100", 80, 108, 40, 164, 2048, 32, 2},
-    {"rtx4090", "NVIDIA GeForce RTX 4090", 89, 128, 72, 100, 1536, 24, 64},
+    {"b200", "NVIDIA B200", 100, 148, 126},
+    {"rtx5090", "NVIDIA GeForce RTX 5090", 120, 170, 96},
+    {"h100", "NVIDIA H100", 90, 132, 50},
+    {"h200", "NVIDIA H200", 90, 132, 60},
+    {"a100", "NVIDIA A100", 80, 108, 40},
+    {"rtx4090", "NVIDIA GeForce RTX 4090", 89, 128, 72},
 }};
 
 }  // namespace
@@ -38,13 +56,20 @@ DeviceLimits target_limits(std::string_view name) {
   if (target == kTargets.end()) {
     refuse(fmt::format("unknown target '{}'; use one of {}", name, fmt::join(target_names(), ", ")));
   }
-  return {.model = {std::string(target->name), target->architecture, target->multiprocessors,
-                    int64_t{target->l2_mib} << 20},
-          .shared_per_block = (target->shared_kib_per_sm - 1) << 10,
-          .shared_per_sm = target->shared_kib_per_sm << 10,
-          .threads_per_sm = target->threads_per_sm,
-          .blocks_per_sm = target->blocks_per_sm,
-          .f32_per_f64 = target->f32_per_f64};
+  return *limits_of_architecture({std::string(target->name), target->architecture, target->multiprocessors,
+                                  int64_t{target->l2_mib} << 20});
+}
+
+std::optional<DeviceLimits> limits_of_architecture(const GpuModel& gpu) {
+  const auto* known = std::ranges::find(kArchitectures, gpu.architecture, &Architecture::number);
+  if (known == kArchitectures.end()) return std::nullopt;
+  const int reserved_kib = gpu.architecture >= 80 ? 1 : 0;
+  return DeviceLimits{.model = gpu,
+                      .shared_per_block = (known->shared_kib_per_sm - reserved_kib) << 10,
+                      .shared_per_sm = known->shared_kib_per_sm << 10,
+                      .threads_per_sm = known->threads_per_sm,
+                      .blocks_per_sm = known->blocks_per_sm,
+                      .f32_per_f64 = known->f32_per_f64};
 }
 
 DeviceLimits held_to(DeviceLimits gpu, const DeviceLimits& target) {

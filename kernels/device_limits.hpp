@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,8 @@ struct DeviceLimits {
 // Cards known from published figures, for rehearsals. A live GPU is queried instead.
 std::vector<std::string> target_names();
 DeviceLimits target_limits(std::string_view name);
+// Tables and databases hold no limits. Those that shape a kernel are the same throughout an architecture.
+std::optional<DeviceLimits> limits_of_architecture(const GpuModel& gpu);
 
 // `gpu`, with no more room per block or SM than `target` has.
 DeviceLimits held_to(DeviceLimits gpu, const DeviceLimits& target);

@@ -5,12 +5,11 @@
 
 namespace fftune {
 
-// Identifies the kernel generator's source.
-extern const std::string_view kSourceDigest;
+// Of the code in this folder. Trials and bans hold for as long as it stays the same.
+extern const std::string_view kGeneratorDigest;
 
 // The text of the headers in device/.
 extern const std::string_view kGpuPrelude;
 extern const std::string_view kHostPrelude;
-extern const std::string_view kMatrixHeader;
 
 }  // namespace fftune

@@ -5,13 +5,12 @@
 #include <algorithm>
 
 #include "kernels/emit/kernel.hpp"
+#include "kernels/tiling.hpp"
 #include "runtime/failure.hpp"
 #include "runtime/text.hpp"
 
 namespace fftune {
 namespace {
-
-constexpr int kBulkAlignment = 16;
 
 const Family& family_of(const Recipe& recipe) {
   const auto family = std::ranges::find(families(), family_name(recipe.decomposition), &Family::name);
@@ -68,28 +67,30 @@ std::string in_words(const Recipe& recipe) {
   return text;
 }
 
-Program draft_program(const Workload& workload, const Recipe& recipe, const DeviceLimits& limits,
-                      Alignments alignments) {
+Draft draft_program(const Workload& workload, const Recipe& recipe, const DeviceLimits& limits,
+                    Alignments alignments) {
   const Decomposition decomposition = decomposition_of(workload, recipe, limits);
   const int scalar = scalar_bytes(workload.precision);
-  Variant fast{scalar, scalar};
-  Variant general{scalar, scalar};
-  for (size_t p = 0; p < decomposition.passes.size(); ++p) {
-    const Pass& pass = decomposition.passes[p];
-    const Schedule& schedule = recipe.schedules[p];
-    if (schedule.stages.empty()) continue;
-    const int input = alignment_needed(pass, schedule, Role::input);
-    const int output = alignment_needed(pass, schedule, Role::output);
-    fast.input_alignment = std::max(fast.input_alignment, input);
-    fast.output_alignment = std::max(fast.output_alignment, output);
-    fast.steps.push_back(emit_step(pass, schedule, limits, true));
-    if (alignments == Alignments::natural) continue;
-    general.steps.push_back(std::max(input, output) > scalar ? emit_step(pass, schedule, limits, false)
-                                                             : fast.steps.back());
+  Draft draft{{.workspace_per_item = decomposition.workspace_per_item}};
+  for (const bool aligned : {true, false}) {
+    if (!aligned && alignments == Alignments::natural) break;
+    Variant& variant = draft.program.variants.emplace_back(Variant{scalar, scalar});
+    for (size_t p = 0; p < decomposition.passes.size(); ++p) {
+      const Pass& pass = decomposition.passes[p];
+      const Schedule& schedule = recipe.schedules[p];
+      if (schedule.stages.empty()) continue;
+      const int input = alignment_needed(pass, schedule, Role::input);
+      const int output = alignment_needed(pass, schedule, Role::output);
+      if (aligned) {
+        variant.input_alignment = std::max(variant.input_alignment, input);
+        variant.output_alignment = std::max(variant.output_alignment, output);
+      }
+      auto [source, step] = emit_kernel(pass, schedule, limits, aligned || std::max(input, output) == scalar);
+      draft.kernels.push_back(std::move(source));
+      variant.steps.push_back(std::move(step));
+    }
   }
-  Program program{{fast}, decomposition.workspace_per_item};
-  if (alignments == Alignments::all) program.variants.push_back(general);
-  return program;
+  return draft;
 }
 
 }  // namespace fftune

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "kernels/draft.hpp"
 #include "kernels/family.hpp"
 #include "kernels/schedule.hpp"
 
@@ -26,9 +27,8 @@ std::string in_words(const Recipe& recipe);
 
 enum class Alignments : int { natural, all };
 
-// The program, with CUDA source where its cubins will be. Throws FFTUNE_ERROR_ARGUMENT if the recipe does not
-// suit the workload or the limits.
-Program draft_program(const Workload& workload, const Recipe& recipe, const DeviceLimits& limits,
-                      Alignments alignments);
+// Throws FFTUNE_ERROR_ARGUMENT if the recipe does not suit the workload or the limits.
+Draft draft_program(const Workload& workload, const Recipe& recipe, const DeviceLimits& limits,
+                    Alignments alignments);
 
 }  // namespace fftune

@@ -81,13 +81,16 @@ Schedule with_changes(Schedule schedule, const Schedule& base, const Schedule& c
   return schedule;
 }
 
+std::string to_string(const std::vector<Radix>& stage) {
+  std::string text(stage.empty() ? kCopy : "");
+  for (const auto& [axis, length] : stage) text += fmt::format("{}{}", axis, length);
+  return text;
+}
+
 std::string to_string(const Schedule& schedule) {
   if (schedule.stages.empty()) return std::string(kLeftOut);
   std::vector<std::string> stages;
-  for (const auto& stage : schedule.stages) {
-    std::string& text = stages.emplace_back(stage.empty() ? kCopy : "");
-    for (const auto& [axis, length] : stage) text += fmt::format("{}{}", axis, length);
-  }
+  for (const auto& stage : schedule.stages) stages.push_back(to_string(stage));
   std::string text = fmt::format("{} tile={}", fmt::join(stages, ","), fmt::join(schedule.tile, "x"));
   const Schedule defaults;
   for_each_knob(

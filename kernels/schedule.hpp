@@ -47,6 +47,7 @@ struct Schedule {
 // `schedule` with every knob that `changed` has turned away from `base`.
 Schedule with_changes(Schedule schedule, const Schedule& base, const Schedule& changed);
 
+std::string to_string(const std::vector<Radix>& stage);
 // As in "y4z8,z16 tile=1x16 threads=256 blocks=4 load=streaming early". Defaults are left out.
 std::string to_string(const Schedule& schedule);
 Schedule parse_schedule(std::string_view text);

@@ -9,7 +9,6 @@ namespace {
 
 constexpr int kMatrixLanes = 4;
 constexpr int kMaxMatrixRadix = 16;
-constexpr int kBulkAlignment = 16;
 
 }  // namespace
 

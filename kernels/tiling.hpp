@@ -10,6 +10,7 @@
 namespace fftune {
 
 constexpr int kWarp = 32;
+constexpr int kBulkAlignment = 16;  // bytes, of the addresses and the size of a bulk copy
 
 struct Digit {
   int extent = 1;

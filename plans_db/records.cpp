@@ -27,6 +27,25 @@ std::string marks(const Run& run) {
   return shared + (run.shared ? ", " : "") + "held to " + run.limits + " limits";
 }
 
+Entry to_entry(const Winner& winner) {
+  const auto& [run, result] = winner;
+  return {.workload = result.workload,
+          .gpu = run.gpu,
+          .evidence = {.rehearsed = run.rehearsed,
+                       .marks = marks(run),
+                       .objective = run.objective,
+                       .recipe = result.recipe,
+                       .note = result.note,
+                       .time_us = run.rehearsed ? 0 : result.time_us,
+                       .cufft_us = run.rehearsed ? 0 : result.cufft_us,
+                       .error = result.error,
+                       .driver = run.toolchain.driver,
+                       .compiler = result.compiler,
+                       .cufft = run.toolchain.cufft,
+                       .source_digest = result.source_digest},
+          .program = result.status == Status::tuned ? result.program : std::nullopt};
+}
+
 std::string to_string(Phase phase) { return kPhases.at(static_cast<size_t>(phase)); }
 std::string to_string(Outcome outcome) { return kOutcomes.at(static_cast<size_t>(outcome)); }
 std::string to_string(Status status) { return kStatuses.at(static_cast<size_t>(status)); }

@@ -6,13 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "runtime/gpu_model.hpp"
-#include "runtime/program.hpp"
-#include "runtime/workload.hpp"
+#include "runtime/table.hpp"
 
 namespace fftune {
 
-// What a result depends on, beside the GPU model. A result is stale when one of these has moved on.
+// What a run's trials depend on, beside the GPU model.
 struct Toolchain {
   std::string source_digest;  // of the kernel generator's source
   std::string compiler;       // NVRTC, with its build
@@ -97,7 +95,8 @@ struct Result {
   double cufft_us = 0;      // the baseline, timed in turns with it
   double error = 0;
   std::string conditions;  // clocks, temperature and throttle reasons while it was timed
-  // What built the cubins. It differs from the run's toolchain where an old winner held its place.
+  // The digest of the program's draft, or of the generator where there is no program; and its compiler,
+  // which differs from the run's where an old winner held its place.
   std::string source_digest, compiler;
   std::optional<Program> program;
   std::vector<std::string> supersedes;  // runs whose winners this one measured again, or found invalid
@@ -134,6 +133,9 @@ struct Accuracy {
 
 // What sets a run's figures apart, such as "shared GPU"; empty if nothing does.
 std::string marks(const Run& run);
+
+// As a plan table holds it, without a verdict on whether it is stale.
+Entry to_entry(const Winner& winner);
 
 // 0 for no values.
 double median(std::vector<double> values);

@@ -46,6 +46,7 @@ class Store {
   std::vector<Winner> incumbents(const Run& run, const Workload& workload) const;
   // The best incumbent for each workload, GPU model, objective and set of marks, in a fixed order.
   std::vector<Winner> winners() const;
+  Winner with_program(const Winner& winner) const;
 
   // Oldest first.
   std::vector<Run> runs() const;

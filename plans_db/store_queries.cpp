@@ -130,6 +130,12 @@ std::vector<Winner> Store::winners() const {
   return best;
 }
 
+Winner Store::with_program(const Winner& winner) const {
+  std::vector<Winner> one{winner};
+  load_programs(database_, one);
+  return one.front();
+}
+
 std::vector<Run> Store::runs() const {
   Statement row(database_, "SELECT * FROM runs ORDER BY started, id");
   std::vector<Run> all;

@@ -41,7 +41,7 @@ int run_report(const ReportOptions& options, std::ostream& out) {
   check(options);
 
   const auto read = [&](const std::filesystem::path& path) {
-    return summarise(Store(path, Store::Access::read), options.current_source_digest);
+    return summarise(Store(path, Store::Access::read), options.is_stale);
   };
   Findings findings{.gpus = read(options.db)};
   if (options.compare) findings.comparisons = compare(findings.gpus, read(*options.compare));

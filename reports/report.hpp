@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "reports/summary.hpp"
+
 namespace fftune {
 
 struct ReportOptions {
@@ -13,7 +15,7 @@ struct ReportOptions {
   std::optional<std::filesystem::path> compare;  // the database that `db` is judged against
   bool fail_on_regression = false;
   std::optional<std::filesystem::path> output;  // written atomically, in place of the stream
-  std::string current_source_digest;            // results from other kernel source show as stale
+  reports::StaleTest is_stale = [](const Entry&) { return false; };
 };
 
 // Returns the exit code: 1 for a regression where the options ask for that, else 0.

@@ -28,14 +28,19 @@ Toolchain fill_in(Toolchain known, const std::vector<Run>& newest_first) {
   return known;
 }
 
-bool is_stale(const Winner& winner, const Toolchain& current) {
-  const auto differ = [](const std::string& a, const std::string& b) {
-    return !a.empty() && !b.empty() && a != b;
-  };
-  return differ(winner.result.source_digest, current.source_digest) ||
-         differ(winner.result.compiler, current.compiler) ||
-         differ(winner.run.toolchain.driver, current.driver);
-}
+// What plans are held against.
+struct Present {
+  Toolchain toolchain;
+  const StaleTest& is_stale;
+
+  bool outdates(const Winner& winner) const {
+    const auto differ = [](const std::string& a, const std::string& b) {
+      return !a.empty() && !b.empty() && a != b;
+    };
+    return differ(winner.result.compiler, toolchain.compiler) ||
+           differ(winner.run.toolchain.driver, toolchain.driver) || is_stale(to_entry(winner));
+  }
+};
 
 Search read_search(const Store& store, const Winner& winner) {
   Search search{winner.run.objective, winner.result.time_us, winner.result.cufft_us};
@@ -53,7 +58,7 @@ Search read_search(const Store& store, const Winner& winner) {
   return search;
 }
 
-void describe_plan(Row& row, const Store& store, const Winner& plan, const Toolchain& current) {
+void describe_plan(Row& row, const Store& store, const Winner& plan, const Present& present) {
   const auto& [run, result] = plan;
   row.status = run.rehearsed && result.status == Status::tuned ? "rehearsed" : to_string(result.status);
   row.family = result.family;
@@ -61,14 +66,14 @@ void describe_plan(Row& row, const Store& store, const Winner& plan, const Toolc
   row.description = result.description;
   row.note = result.note;
   if (result.status == Status::tuned) row.error = result.error;
-  if (is_stale(plan, current)) row.warnings.emplace_back("stale");
+  if (present.outdates(plan)) row.warnings.emplace_back("stale");
   if (!result.complete) row.warnings.emplace_back("cut short");
   if (!marks(run).empty()) row.warnings.push_back(marks(run));
   if (!run.rehearsed) row.search = read_search(store, plan);
 }
 
 // A row's words must be about the plan that its times are of, which need not be today's winner.
-void describe(Row& row, const Store& store, const History& history, const Toolchain& current) {
+void describe(Row& row, const Store& store, const History& history, const Present& present) {
   const auto timed = std::ranges::find_if(history.measurements, [](const Measurement* measurement) {
     return measurement->subject == "plan" && !measurement->samples.calls.empty();
   });
@@ -78,11 +83,11 @@ void describe(Row& row, const Store& store, const History& history, const Toolch
            (benched->detail.empty() || benched->detail == plan.result.recipe);
   };
   if (history.winner && (!benched || was_benched(*history.winner))) {
-    describe_plan(row, store, *history.winner, current);
+    describe_plan(row, store, *history.winner, present);
   } else if (benched) {
     const auto earlier = std::ranges::find_if(history.results, was_benched);
     if (earlier != history.results.end()) {
-      describe_plan(row, store, *earlier, current);
+      describe_plan(row, store, store.with_program(*earlier), present);
       row.warnings.emplace_back("retuned");
     } else {
       row.status = "benched";
@@ -133,7 +138,7 @@ std::map<Workload, std::vector<Accuracy>> read_accuracy(const Store& store,
 }
 
 GpuSummary summarise_gpu(const Store& store, const std::vector<Run>& newest_first,
-                         const std::vector<Winner>& winners, const std::string& source_digest) {
+                         const std::vector<Winner>& winners, const StaleTest& is_stale) {
   GpuSummary summary{.gpu = newest_first.front().gpu};
   std::vector<BenchRun> benches;
   for (const Run& run : newest_first) {
@@ -155,10 +160,10 @@ GpuSummary summarise_gpu(const Store& store, const std::vector<Run>& newest_firs
   }
   summary.toolchain = fill_in(headline ? headline->run.toolchain : Toolchain{}, newest_first);
 
-  const Toolchain current = fill_in({.source_digest = source_digest}, newest_first);
+  const Present present{fill_in({}, newest_first), is_stale};
   for (const auto& [workload, history] : histories) {
     Row& row = summary.rows.emplace_back(Row{.workload = workload});
-    describe(row, store, history, current);
+    describe(row, store, history, present);
     if (!headline) continue;
     if (headline->times.contains(workload)) row.times = headline->times.at(workload);
     judge_speed(row, history);
@@ -179,14 +184,14 @@ std::optional<double> noise_error(const std::vector<Accuracy>& figures, const st
   return std::nullopt;
 }
 
-std::vector<GpuSummary> summarise(const Store& store, const std::string& current_source_digest) {
+std::vector<GpuSummary> summarise(const Store& store, const StaleTest& is_stale) {
   const std::vector<Winner> winners = one_per_workload(store.winners());
   std::map<GpuModel, std::vector<Run>> runs;
   for (const Run& run : store.runs()) runs[run.gpu].push_back(run);
   std::vector<GpuSummary> summaries;
   for (auto& [gpu, on_gpu] : runs) {
     std::ranges::reverse(on_gpu);
-    summaries.push_back(summarise_gpu(store, on_gpu, winners, current_source_digest));
+    summaries.push_back(summarise_gpu(store, on_gpu, winners, is_stale));
   }
   return summaries;
 }

@@ -72,6 +72,9 @@ struct GpuSummary {
 std::optional<double> noise_error(const std::vector<Accuracy>& figures, const std::string& subject,
                                   bool round_trip = false);
 
-std::vector<GpuSummary> summarise(const Store& store, const std::string& current_source_digest);
+// Whether a plan's recipe no longer gives its program, which only the kernel generator can tell.
+using StaleTest = std::function<bool(const Entry&)>;
+
+std::vector<GpuSummary> summarise(const Store& store, const StaleTest& is_stale);
 
 }  // namespace fftune::reports

@@ -51,7 +51,7 @@ struct Grid {
 };
 
 struct Step {
-  Blob code;  // a cubin
+  Blob code;  // compiled for the device that runs it
   std::string entry;
   Blob constants;
   Grid grid;

@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "runtime/digest.hpp"
+
 namespace fftune {
 namespace {
 
@@ -85,6 +87,10 @@ json encode_program(const Program& program, const BlobWriter& write) {
   return {{"features", json::array({kLaunchFeature})},
           {"workspace_per_item", program.workspace_per_item},
           {"variants", variants}};
+}
+
+std::string digest_of(const Program& program) {
+  return digest(encode_program(program, [](const Blob& blob) { return digest(*blob); }).dump());
 }
 
 Program decode_program(const json& stored, const BlobReader& read) {

@@ -16,6 +16,9 @@ using BlobReader = std::function<Blob(const nlohmann::json&)>;
 
 nlohmann::json encode_program(const Program& program, const BlobWriter& write);
 
+// Of every field and blob.
+std::string digest_of(const Program& program);
+
 // Throws if a field is missing or out of range.
 Program decode_program(const nlohmann::json& stored, const BlobReader& read);
 

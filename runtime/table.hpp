@@ -19,7 +19,7 @@ constexpr size_t kMaxTableBytes = size_t{1} << 30;
 // Why an entry can be trusted. The runtime acts on `rehearsed` alone.
 struct Evidence {
   bool rehearsed = false;  // compiled and checked on a host; never timed
-  bool stale = false;      // built from other kernel source than the exporting fftune has
+  bool stale = false;      // the fftune that exported it made another program of its recipe
   std::string marks;       // what sets the run apart, such as a shared GPU; empty if nothing
   std::string objective;   // "warm" or "cold"
   std::string recipe;

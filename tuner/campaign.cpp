@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "harness/process.hpp"
-#include "kernels/embedded.hpp"
+#include "kernels/staleness.hpp"
 #include "reports/report.hpp"
 #include "runtime/failure.hpp"
 #include "tuner/export.hpp"
@@ -63,8 +63,7 @@ int run_campaign(TuneOptions options, const std::filesystem::path& folder,
     run_export({.db = options.db,
                 .output = table,
                 .objective = options.objective == "cold" ? "cold" : "",
-                .include_marked = marked,
-                .source_digest = std::string(kSourceDigest)},
+                .include_marked = marked},
                std::cerr);
   } catch (const std::runtime_error& error) {
     std::cerr << "fftune: " << error.what() << '\n';
@@ -80,7 +79,7 @@ int run_campaign(TuneOptions options, const std::filesystem::path& folder,
         with_claim({command, "bench", table_flag, "--db=" + options.db.string()}, options.claim);
     sound = run_step(bench, options, seconds_until(deadline)) && sound;
   }
-  ReportOptions report{.db = options.db, .current_source_digest = std::string(kSourceDigest)};
+  ReportOptions report{.db = options.db, .is_stale = is_stale};
   run_report(report, out);
   report.format = "html";
   report.output = folder / "report.html";

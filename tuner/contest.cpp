@@ -5,6 +5,7 @@
 #include <cmath>
 #include <set>
 
+#include "kernels/staleness.hpp"
 #include "tuner/search.hpp"
 
 namespace fftune {
@@ -26,9 +27,11 @@ Result result_for(const Workload& workload, const Contender& contender, const To
           .program = contender.program};
 }
 
-Result our_result(const Workload& workload, const Contender& contender, const Toolchain& toolchain) {
-  Result result = result_for(workload, contender, toolchain);
-  result.description = in_words(parse_recipe(contender.recipe));
+Result our_result(const Trials& trials, const Contender& contender, const Toolchain& toolchain) {
+  const Recipe recipe = parse_recipe(contender.recipe);
+  Result result = result_for(trials.workload(), contender, toolchain);
+  result.description = in_words(recipe);
+  result.source_digest = draft_program(trials.workload(), recipe, trials.limits(), Alignments::all).digest();
   return result;
 }
 
@@ -48,23 +51,25 @@ Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winn
   std::vector<Contender> contenders;
   std::vector<Result> results;  // what each contender's win would be
   std::vector<std::string> superseded;
+  std::vector<bool> stale;  // of each incumbent
 
   // An incumbent runs as the very cubins that were stored, whatever has become of their source.
-  for (const auto& [run, old] : incumbents) {
+  for (const Winner& incumbent : incumbents) {
+    const auto& [run, old] = incumbent;
     const Attempt check = old.program ? trials.check(old.recipe, old.program) : Attempt{};
     if (check.outcome == Outcome::unmeasured) return failure(workload, "could not measure: " + check.reason);
     superseded.push_back(run.id);
     if (check.outcome != Outcome::ok) continue;
     contenders.push_back({old.recipe, old.program, check.error.value_or(0)});
     results.push_back(old);
+    stale.push_back(is_stale(to_entry(incumbent)));
   }
-  const size_t old_count = contenders.size();
 
   const std::vector<Prospect> prospects = rank_prospects(workload, trials.limits(), effort);
   if (!prospects.empty()) {
     for (const Contender& finalist : trials.check(search(trials, prospects, seeds, effort))) {
       contenders.push_back(finalist);
-      results.push_back(our_result(workload, finalist, toolchain));
+      results.push_back(our_result(trials, finalist, toolchain));
     }
   }
   const size_t our_count = contenders.size();
@@ -88,8 +93,7 @@ Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winn
   }
   const auto score = [&](size_t c) {
     // Between equals, a plan from the current source replaces a stale one.
-    const bool stale = c < old_count && results[c].source_digest != toolchain.source_digest;
-    return worst_us(standings[c]) * (c == our_count ? kClearWin : stale ? 1.005 : 1);
+    return worst_us(standings[c]) * (c == our_count ? kClearWin : c < stale.size() && stale[c] ? 1.005 : 1);
   };
   size_t best = 0;
   for (size_t c = 1; c < contenders.size(); ++c) {
@@ -126,7 +130,7 @@ Result rehearse(Trials& trials, const Effort& effort, const Toolchain& toolchain
     }
   }
   if (passed.empty()) return failure(workload, "no candidate passed: " + trials.last_rejection());
-  return our_result(workload, passed.front(), toolchain);
+  return our_result(trials, passed.front(), toolchain);
 }
 
 }  // namespace fftune

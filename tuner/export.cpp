@@ -7,6 +7,7 @@
 #include <ostream>
 #include <set>
 
+#include "kernels/staleness.hpp"
 #include "plans_db/ranking.hpp"
 #include "runtime/failure.hpp"
 #include "runtime/files.hpp"
@@ -42,26 +43,6 @@ class Filter {
   std::set<Workload> workloads_;
 };
 
-Entry to_entry(const Winner& winner, const std::string& source_digest) {
-  const auto& [run, result] = winner;
-  return {.workload = result.workload,
-          .gpu = run.gpu,
-          .evidence = {.rehearsed = run.rehearsed,
-                       .stale = result.source_digest != source_digest,
-                       .marks = marks(run),
-                       .objective = run.objective,
-                       .recipe = result.recipe,
-                       .note = result.note,
-                       .time_us = run.rehearsed ? 0 : result.time_us,
-                       .cufft_us = run.rehearsed ? 0 : result.cufft_us,
-                       .error = result.error,
-                       .driver = run.toolchain.driver,
-                       .compiler = result.compiler,
-                       .cufft = run.toolchain.cufft,
-                       .source_digest = result.source_digest},
-          .program = result.status == Status::tuned ? result.program : std::nullopt};
-}
-
 Entries select(const Store& store, const ExportOptions& options, const Filter& filter) {
   std::vector<Winner> winners = store.winners();
   std::erase_if(winners, [&](const Winner& winner) {
@@ -70,7 +51,8 @@ Entries select(const Store& store, const ExportOptions& options, const Filter& f
   });
   Entries entries;
   for (const Winner& winner : one_per_workload(std::move(winners))) {
-    entries.push_back(to_entry(winner, options.source_digest));
+    Entry& entry = entries.emplace_back(to_entry(winner));
+    entry.evidence.stale = is_stale(entry);
   }
   return entries;
 }

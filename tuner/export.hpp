@@ -17,7 +17,6 @@ struct ExportOptions {
   std::vector<std::string> workloads;  // as resolve_workloads takes them; empty for all
   std::string objective;               // "warm" or "cold"; empty for warm where there is one, else cold
   bool include_marked = false;         // admit runs on a shared GPU or under imposed limits
-  std::string source_digest;           // of this build; entries from other source are labelled stale
 };
 
 // One entry for each GPU model and workload, in that order.

@@ -12,11 +12,11 @@ namespace fftune {
 
 // A run that measures stored plans on this GPU and compiles nothing.
 inline Run gpu_run(const std::string& command, const GpuInfo& gpu) {
-  return {
-      .command = command,
-      .gpu = gpu.limits.model,
-      .uuid = gpu.uuid,
-      .toolchain = {.source_digest = std::string(kSourceDigest), .driver = gpu.driver, .cufft = gpu.cufft}};
+  return {.command = command,
+          .gpu = gpu.limits.model,
+          .uuid = gpu.uuid,
+          .toolchain = {
+              .source_digest = std::string(kGeneratorDigest), .driver = gpu.driver, .cufft = gpu.cufft}};
 }
 
 // Claims the run's GPU, and marks the run with what was seen there.

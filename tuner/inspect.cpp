@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <ostream>
 
+#include "kernels/staleness.hpp"
 #include "runtime/digest.hpp"
 #include "runtime/table.hpp"
 
@@ -96,7 +97,10 @@ nlohmann::json describe(const Entry& entry) {
 }  // namespace
 
 void run_inspect(const std::filesystem::path& table, bool json, std::ostream& out) {
-  const Entries entries = read_table(table);
+  Entries entries = read_table(table);
+  for (Entry& entry : entries) {
+    if (entry.unknown_features.empty()) entry.evidence.stale = is_stale(entry);
+  }
   if (json) {
     nlohmann::json listing{{"version", kListingVersion}, {"entries", nlohmann::json::array()}};
     for (const Entry& entry : entries) listing["entries"].push_back(describe(entry));

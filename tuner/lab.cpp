@@ -19,14 +19,6 @@ constexpr int kTriesAfterOutsideDeath = 2;
 constexpr std::string_view kCanaryWorkload = "c2c-f32-16-b8";
 constexpr std::string_view kCanaryRecipe = "one-pass | x4,x4 tile=8 threads=32";
 
-// Calls visit(code) for the code of every step.
-template <class Visitor>
-void for_each_code(Program& program, const Visitor& visit) {
-  for (Variant& variant : program.variants) {
-    for (Step& step : variant.steps) visit(step.code);
-  }
-}
-
 }  // namespace
 
 Lab::Lab(LabOptions options) : options_(std::move(options)), device_(options_.worker, options_.device) {
@@ -53,7 +45,7 @@ Attempt Lab::attempt(double patience, const std::function<void(Deadline)>& reque
   }
 }
 
-Attempt Lab::compile(Blob& code, int architecture) {
+Lab::Compiled Lab::compile(const std::string& kernel, int architecture) {
   std::unique_lock lock(compilers_mutex_);
   compiler_freed_.wait(lock, [&] { return !idle_compilers_.empty(); });
   const auto give_back = [&](Worker* worker) {
@@ -65,50 +57,50 @@ Attempt Lab::compile(Blob& code, int architecture) {
   idle_compilers_.pop_back();
   lock.unlock();
 
+  Blob code;
   Attempt result = attempt(kCompilePatience * options_.patience_seconds, [&](Deadline deadline) {
-    code = make_blob(worker->compile(*code, architecture, options_.cache, deadline));
+    code = make_blob(worker->compile(kernel, architecture, options_.cache, deadline));
   });
   if (result.outcome == Outcome::fault || result.outcome == Outcome::hang) {
     result = {.outcome = Outcome::compile_error, .reason = "in the compiler, " + result.reason};
   }
-  return result;
+  return {result, code};
 }
 
-std::vector<Attempt> Lab::compile(std::vector<Program>& drafts, int architecture) {
-  struct Job {
-    Blob code;
-    Attempt attempt;
-  };
-  std::map<std::string, size_t> numbers;
-  std::vector<Job> jobs;
-  for (Program& draft : drafts) {
-    for_each_code(draft, [&](const Blob& source) {
-      if (numbers.emplace(*source, jobs.size()).second) jobs.push_back({source});
-    });
+std::vector<Built> Lab::build(const std::vector<Draft>& drafts, int architecture) {
+  std::map<std::string_view, Compiled> compiled;
+  std::vector<const std::string*> kernels;
+  for (const Draft& draft : drafts) {
+    for (const std::string& kernel : draft.kernels) {
+      if (compiled.try_emplace(kernel).second) kernels.push_back(&kernel);
+    }
   }
-  parallel_for(std::ssize(jobs), [&](int64_t j) { jobs[j].attempt = compile(jobs[j].code, architecture); });
+  parallel_for(std::ssize(kernels),
+               [&](int64_t k) { compiled.at(*kernels[k]) = compile(*kernels[k], architecture); });
 
-  std::vector<Attempt> attempts(drafts.size(), {.outcome = Outcome::ok});
+  std::vector<Built> all(drafts.size(), {{.outcome = Outcome::ok}});
   for (size_t d = 0; d < drafts.size(); ++d) {
-    for_each_code(drafts[d], [&](Blob& code) {
-      const Job& job = jobs[numbers.at(*code)];
-      code = job.code;
-      if (job.attempt.outcome != Outcome::ok) attempts[d] = job.attempt;
+    all[d].program = drafts[d].compiled([&](const std::string& kernel) {
+      const auto& [trial, code] = compiled.at(kernel);
+      if (trial.outcome != Outcome::ok) all[d].trial = trial;
+      return code;
     });
   }
-  if (std::ranges::count(attempts, Outcome::compile_error, &Attempt::outcome) > 0) compile_canary();
-  return attempts;
+  const auto refused = [](const Built& built) { return built.trial.outcome == Outcome::compile_error; };
+  if (std::ranges::any_of(all, refused)) compile_canary();
+  return all;
 }
 
 Program Lab::compile_canary() {
-  Program canary =
-      draft_program(parse_workload(kCanaryWorkload), parse_recipe(kCanaryRecipe), limits(), Alignments::all);
-  for_each_code(canary, [&](Blob& code) {
-    const Attempt compiled = compile(code, on_host() ? kHostArchitecture : limits().model.architecture);
-    if (compiled.outcome != Outcome::ok)
-      throw BrokenDevice("a known-good kernel does not compile: " + compiled.reason);
-  });
-  return canary;
+  return draft_program(parse_workload(kCanaryWorkload), parse_recipe(kCanaryRecipe), limits(),
+                       Alignments::all)
+      .compiled([&](const std::string& kernel) {
+        const auto [trial, code] =
+            compile(kernel, on_host() ? kHostArchitecture : limits().model.architecture);
+        if (trial.outcome != Outcome::ok)
+          throw BrokenDevice("a known-good kernel does not compile: " + trial.reason);
+        return code;
+      });
 }
 
 void Lab::require_healthy_device() {

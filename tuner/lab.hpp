@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/worker.hpp"
+#include "kernels/draft.hpp"
 #include "plans_db/records.hpp"
 
 namespace fftune {
@@ -33,6 +34,11 @@ struct LabOptions {
 // How far one candidate got. Only the outcome, reason, error and samples are set.
 using Attempt = Trial;
 
+struct Built {
+  Attempt trial;  // whose outcome says whether there is a program
+  Program program;
+};
+
 // For concurrent threads, which take turns on the device.
 class Lab {
  public:
@@ -41,8 +47,8 @@ class Lab {
   const DeviceLimits& limits() const { return options_.limits; }
   bool on_host() const { return options_.device == kHostDevice; }
 
-  // Replaces each draft's source by code for the architecture, on all cores.
-  std::vector<Attempt> compile(std::vector<Program>& drafts, int architecture);
+  // Compiles on all cores.
+  std::vector<Built> build(const std::vector<Draft>& drafts, int architecture);
 
   // Throws FFTUNE_ERROR_OUT_OF_MEMORY, with the bytes needed and free.
   void require_memory(const Workload& workload);
@@ -53,9 +59,11 @@ class Lab {
                             int samples, std::string* conditions = nullptr);
 
  private:
+  using Compiled = std::pair<Attempt, Blob>;
+
   Attempt attempt(double patience, const std::function<void(Deadline)>& request) const;
   Attempt attempt_on_device(const Workload& workload, const std::function<void(Deadline)>& request);
-  Attempt compile(Blob& code, int architecture);
+  Compiled compile(const std::string& kernel, int architecture);
   // Both throw BrokenDevice. A failure is held against a candidate only once they have passed.
   Program compile_canary();
   void require_healthy_device();

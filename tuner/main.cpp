@@ -6,6 +6,7 @@
 
 #include "kernels/device_limits.hpp"
 #include "kernels/embedded.hpp"
+#include "kernels/staleness.hpp"
 #include "reports/report.hpp"
 #include "runtime/failure.hpp"
 #include "tuner/accuracy.hpp"
@@ -104,7 +105,7 @@ void add_tuning(CLI::App& command, TuneOptions& options) {
 class CommandLine {
  public:
   CommandLine() {
-    app_.set_version_flag("--version", "fftune " FFTUNE_VERSION ", kernels " + std::string(kSourceDigest));
+    app_.set_version_flag("--version", "fftune " FFTUNE_VERSION ", kernels " + std::string(kGeneratorDigest));
     app_.require_subcommand(1);
     app_.footer(
         "Example:\n  fftune campaign 96x96x144 -o results\nExit codes: 0 success, 1 a failed check or run, 2 "
@@ -252,8 +253,8 @@ class CommandLine {
   VerifyOptions verify_;
   BenchOptions bench_{.programs = private_programs()};
   AccuracyOptions accuracy_;
-  ExportOptions export_{.source_digest = std::string(kSourceDigest)};
-  ReportOptions report_{.current_source_digest = std::string(kSourceDigest)};
+  ExportOptions export_;
+  ReportOptions report_{.is_stale = is_stale};
 };
 
 int exit_code(fftune_status status) {

@@ -5,58 +5,39 @@
 #include <map>
 #include <ostream>
 
-#include "kernels/recipe.hpp"
+#include "kernels/staleness.hpp"
 #include "runtime/failure.hpp"
+#include "runtime/program_codec.hpp"
 #include "runtime/table.hpp"
 #include "tuner/lab.hpp"
 
 namespace fftune {
 namespace {
 
-// A table holds no limits. Those that shape a kernel are the same throughout an architecture.
-DeviceLimits limits_of(const GpuModel& gpu) {
-  for (const std::string& name : target_names()) {
-    DeviceLimits limits = target_limits(name);
-    if (limits.model.architecture != gpu.architecture) continue;
-    limits.model = gpu;
-    return limits;
-  }
-  refuse(fmt::format("the limits of sm_{} are known only on such a GPU", gpu.architecture));
-}
-
-bool same_kernels(const Program& a, const Program& b) {
-  const auto same_step = [](const Step& x, const Step& y) {
-    return *x.code == *y.code && *x.constants == *y.constants;
-  };
-  return std::ranges::equal(a.variants, b.variants, [&](const Variant& x, const Variant& y) {
-    return std::ranges::equal(x.steps, y.steps, same_step);
-  });
-}
-
 // For entries of one GPU model: why each differs, or nothing.
 std::vector<std::string> differences(const Entries& entries, const std::filesystem::path& worker) {
   std::vector<std::string> reasons(entries.size());
-  std::vector<Program> programs(entries.size());
-  DeviceLimits limits;
+  std::vector<Draft> drafts(entries.size());
   for (size_t e = 0; e < entries.size(); ++e) {
     try {
-      limits = limits_of(entries[e].gpu);
-      programs[e] = draft_program(entries[e].workload, parse_recipe(entries[e].evidence.recipe), limits,
-                                  Alignments::all);
+      drafts[e] = redraft(entries[e]);
     } catch (const Failure& failure) {
       reasons[e] = failure.what();
     }
   }
-  const std::vector<Attempt> built =
-      Lab({.worker = worker, .limits = limits}).compile(programs, limits.model.architecture);
+  const DeviceLimits limits = limits_of_architecture(entries.front().gpu).value_or(DeviceLimits{});
+  const std::vector<Built> built =
+      Lab({.worker = worker, .limits = limits}).build(drafts, limits.model.architecture);
   for (size_t e = 0; e < entries.size(); ++e) {
     if (!reasons[e].empty()) continue;
-    const Evidence& evidence = entries[e].evidence;
-    if (built[e].outcome != Outcome::ok) {
-      reasons[e] = built[e].reason;
-    } else if (!same_kernels(programs[e], *entries[e].program)) {
-      reasons[e] = fmt::format("it was built by {} from kernel source {}{}", evidence.compiler,
-                               evidence.source_digest, evidence.marks.empty() ? "" : ", " + evidence.marks);
+    const Entry& entry = entries[e];
+    if (built[e].trial.outcome != Outcome::ok) {
+      reasons[e] = built[e].trial.reason;
+    } else if (!launch_alike(built[e].program, *entry.program)) {
+      reasons[e] = "its recipe now gives other launches or constants";
+    } else if (digest_of(built[e].program) != digest_of(*entry.program)) {
+      reasons[e] = is_stale(entry) ? "its recipe now gives other source"
+                                   : "its cubins differ; they were built by " + entry.evidence.compiler;
     }
   }
   return reasons;

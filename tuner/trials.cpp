@@ -21,22 +21,22 @@ double microseconds(const Trial* trial) {
 
 }  // namespace
 
-std::vector<Attempt> Trials::build(const std::vector<Recipe>& recipes, Alignments alignments,
-                                   int architecture, std::vector<Program>& programs) {
-  programs.assign(recipes.size(), {});
+std::vector<Built> Trials::build(const std::vector<Recipe>& recipes, Alignments alignments,
+                                 int architecture) {
+  std::vector<Draft> drafts(recipes.size());
   std::vector<std::string> refusals(recipes.size());
   parallel_for(std::ssize(recipes), [&](int64_t i) {
     try {
-      programs[i] = draft_program(workload_, recipes[i], limits(), alignments);
+      drafts[i] = draft_program(workload_, recipes[i], limits(), alignments);
     } catch (const Failure& failure) {
       refusals[i] = failure.what();
     }
   });
-  std::vector<Attempt> attempts = lab_.compile(programs, architecture);
+  std::vector<Built> built = lab_.build(drafts, architecture);
   for (size_t i = 0; i < recipes.size(); ++i) {
-    if (!refusals[i].empty()) attempts[i] = {.outcome = Outcome::rejected, .reason = refusals[i]};
+    if (!refusals[i].empty()) built[i].trial = {.outcome = Outcome::rejected, .reason = refusals[i]};
   }
-  return attempts;
+  return built;
 }
 
 // Dependent launches can make calls interfere when nothing separates them, so whole plans are timed both
@@ -88,8 +88,9 @@ std::vector<double> Trials::screen(Phase phase, const std::vector<Recipe>& recip
 }
 
 void Trials::screen_portion(Phase phase, const std::vector<Recipe>& recipes) {
-  std::vector<Program> programs;
-  std::vector<Attempt> attempts = build(recipes, Alignments::natural, limits().model.architecture, programs);
+  const std::vector<Built> built = build(recipes, Alignments::natural, limits().model.architecture);
+  std::vector<Attempt> attempts(recipes.size());
+  std::ranges::transform(built, attempts.begin(), &Built::trial);
   std::vector<std::string> names;
   names.reserve(recipes.size());
   for (const Recipe& recipe : recipes) names.push_back(to_string(recipe));
@@ -103,7 +104,7 @@ void Trials::screen_portion(Phase phase, const std::vector<Recipe>& recipes) {
     std::vector<Attempt*> slots;
     for (size_t i = first; i < first + count; ++i) {
       if (attempts[i].outcome != Outcome::ok) continue;
-      entrants.push_back({kind, programs[i]});
+      entrants.push_back({kind, built[i].program});
       slots.push_back(&attempts[i]);
     }
     const std::vector<Standing> standings = time(entrants, samples, nullptr);
@@ -127,21 +128,20 @@ Attempt Trials::check(const std::string& recipe, const std::optional<Program>& p
 std::vector<Contender> Trials::check(std::vector<Recipe> recipes) {
   std::erase_if(recipes,
                 [&](const Recipe& recipe) { return journal_.settled(Phase::check, to_string(recipe)); });
-  std::vector<Program> programs;
-  const std::vector<Attempt> built = build(recipes, Alignments::all, limits().model.architecture, programs);
-  std::vector<Program> runnable = programs;
-  const std::vector<Attempt> ready =
-      lab_.on_host() ? build(recipes, Alignments::all, kHostArchitecture, runnable) : built;
+  const std::vector<Built> built = build(recipes, Alignments::all, limits().model.architecture);
+  const std::vector<Built> runnable =
+      lab_.on_host() ? build(recipes, Alignments::all, kHostArchitecture) : built;
 
   std::vector<Contender> passed;
   for (size_t i = 0; i < recipes.size(); ++i) {
     const std::string name = to_string(recipes[i]);
     const Attempt attempt = record_check(name, [&] {
-      if (built[i].outcome != Outcome::ok) return built[i];
-      return ready[i].outcome == Outcome::ok ? lab_.validate(workload_, runnable[i]) : ready[i];
+      if (built[i].trial.outcome != Outcome::ok) return built[i].trial;
+      const auto& [ready, program] = runnable[i];
+      return ready.outcome == Outcome::ok ? lab_.validate(workload_, program) : ready;
     });
     if (attempt.outcome == Outcome::ok) {
-      passed.push_back({name, programs[i], attempt.error.value_or(0)});
+      passed.push_back({name, built[i].program, attempt.error.value_or(0)});
     } else {
       last_rejection_ = attempt.reason;
     }

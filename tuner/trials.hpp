@@ -50,8 +50,7 @@ class Trials {
   std::vector<Standing> race(const std::vector<Contender>& contenders, std::string& conditions);
 
  private:
-  std::vector<Attempt> build(const std::vector<Recipe>& recipes, Alignments alignments, int architecture,
-                             std::vector<Program>& programs);
+  std::vector<Built> build(const std::vector<Recipe>& recipes, Alignments alignments, int architecture);
   std::vector<Standing> time(const std::vector<Entrant>& entrants, int samples, std::string* conditions);
   void screen_portion(Phase phase, const std::vector<Recipe>& recipes);
   Attempt record_check(const std::string& recipe, const std::function<Attempt()>& run);

@@ -42,7 +42,7 @@ LabOptions survey(const TuneOptions& options, Run& run, Deadline deadline) {
                  .device = run.rehearsed ? kHostDevice : options.device,
                  .deadline = deadline};
   Worker worker(lab.worker, lab.device);
-  run.toolchain = {std::string(kSourceDigest), worker.compiler_identity(after(kStartSeconds))};
+  run.toolchain = {std::string(kGeneratorDigest), worker.compiler_identity(after(kStartSeconds))};
   if (run.rehearsed) {
     lab.limits = target_limits(options.rehearse);
   } else {

@@ -22,10 +22,10 @@ FFTUNE_DEVICE void matrix_dft(Complex (&v)[kParts], const Complex* fragments) {
 
 #else
 
-FFTUNE_DEVICE unsigned bits_of(float v) { return __builtin_bit_cast(unsigned, v); }
+FFTUNE_DEVICE unsigned float_bits(float v) { return __builtin_bit_cast(unsigned, v); }
 FFTUNE_DEVICE float power_of_two(unsigned biased) { return __builtin_bit_cast(float, biased << 23); }
 FFTUNE_DEVICE unsigned larger(unsigned a, unsigned b) { return a > b ? a : b; }
-FFTUNE_DEVICE unsigned exponent_of(float v) { return bits_of(v) >> 23 & 0xff; }
+FFTUNE_DEVICE unsigned exponent_of(float v) { return float_bits(v) >> 23 & 0xff; }
 
 // Each value is split into a rounded half and a half for the remainder, which fill the two halves of the
 // left matrix. A fragment holds 2^10 times the weights, split likewise: x rounded, y the remainder.
@@ -54,8 +54,8 @@ FFTUNE_DEVICE void matrix_dft(Complex (&v)[kParts], const Complex* fragments) {
 #pragma unroll
     for (int i = 0; i < kParts; ++i) {
       const Complex weight = load_constant(fragments + 32 * (o * kParts + i));
-      multiply_add(large, rounded[i], remainder[i], bits_of(weight.x));
-      multiply_add(small, rounded[i], remainder[i], bits_of(weight.y));
+      multiply_add(large, rounded[i], remainder[i], float_bits(weight.x));
+      multiply_add(small, rounded[i], remainder[i], float_bits(weight.y));
     }
     v[o] = {down * (large[0] + (large[2] + small[0])), down * (large[1] + (large[3] + small[1]))};
   }

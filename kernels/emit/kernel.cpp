@@ -4,16 +4,15 @@
 
 #include <array>
 
-#include "kernels/embedded.hpp"
 #include "kernels/emit/prefetch.hpp"
 #include "kernels/emit/stage_writer.hpp"
 #include "kernels/occupancy.hpp"
+#include "kernels/source.hpp"
 #include "runtime/failure.hpp"
 
 namespace fftune {
 namespace {
 
-constexpr std::string_view kPrelude = "#include <fftune_prelude>\n";
 constexpr std::array kLoadHints{"", ".cs", ".cg.L2::256B"};
 constexpr std::array kStoreHints{"", ".cs"};
 
@@ -21,7 +20,7 @@ constexpr std::string_view kSkeleton = R"(#define FFTUNE_F64 {f64:d}
 #define FFTUNE_LOAD_HINT "{load_hint}"
 #define FFTUNE_STORE_HINT "{store_hint}"
 #define FFTUNE_ALIGNED {aligned:d}
-{prelude}{matrix_header}
+{prelude}
 using Cell = {sink_type};
 
 FFTUNE_KERNEL({threads}, {blocks})
@@ -62,6 +61,8 @@ std::string write_stages(KernelParts& kernel) {
     if (step + 1 == count) {
       text += fmt::format("  if (trigger == {}) admit_successor();\n", static_cast<int>(Trigger::last_stage));
     }
+    text += fmt::format("\n  // Stage {} of {}: {}\n", step + 1, count,
+                        to_string(kernel.schedule.stages[number]));
     text += write_stage(kernel, number);
     if (step == 0 && kernel.schedule.ahead > 0)
       text += write_prefetch(kernel.pass, kernel.schedule, kernel.tiling);
@@ -81,7 +82,7 @@ std::string write_bulk_barrier(const Pass& pass, const Schedule& schedule, int64
 
 }  // namespace
 
-Step emit_step(const Pass& pass, Schedule schedule, const DeviceLimits& limits, bool aligned) {
+Kernel emit_kernel(const Pass& pass, Schedule schedule, const DeviceLimits& limits, bool aligned) {
   schedule.bulk = schedule.bulk && aligned;
   Tiling tiling(pass, schedule.stages, schedule.tile);
   if (!fits(pass, schedule, tiling, limits)) refuse("the recipe does not fit this GPU's limits");
@@ -99,32 +100,25 @@ Step emit_step(const Pass& pass, Schedule schedule, const DeviceLimits& limits, 
       kSkeleton, arg("f64", pass.precision == Precision::f64),
       arg("load_hint", kLoadHints.at(static_cast<size_t>(schedule.load))),
       arg("store_hint", kStoreHints.at(static_cast<size_t>(schedule.store))), arg("aligned", aligned),
-      arg("prelude", kPrelude), arg("matrix_header", pass.matrix ? kMatrixHeader : ""),
-      arg("source_type", type(pass.source)), arg("sink_type", type(pass.sink)),
+      arg("prelude", kPreludeLine), arg("source_type", type(pass.source)), arg("sink_type", type(pass.sink)),
       arg("threads", schedule.threads), arg("blocks", schedule.blocks),
       arg("start", static_cast<int>(Trigger::start)), arg("setup", setup), arg("stages", stages));
 
-  return {.code = make_blob(std::move(source)),
-          .entry = "fftune_pass",
-          .constants = make_blob(kernel.constants.bytes()),
-          .grid = grid_of(pass, schedule.tile),
-          .threads = schedule.threads,
-          .shared_bytes = static_cast<int>(shared),
-          .carveout = schedule.carveout,
-          .dependent = limits.has_dependent_launch(),
-          .arguments = {pass.source.buffer,
-                        pass.sink.buffer,
-                        {Role::workspace},
-                        {Role::constants},
-                        {Role::batch},
-                        {Role::scale},
-                        {Role::literal, static_cast<int>(schedule.trigger)}}};
-}
-
-std::string translation_unit(std::string source, bool host) {
-  const size_t at = source.find(kPrelude);
-  if (at != std::string::npos) source.replace(at, kPrelude.size(), host ? kHostPrelude : kGpuPrelude);
-  return source;
+  Step step{.entry = "fftune_pass",
+            .constants = make_blob(kernel.constants.bytes()),
+            .grid = grid_of(pass, schedule.tile),
+            .threads = schedule.threads,
+            .shared_bytes = static_cast<int>(shared),
+            .carveout = schedule.carveout,
+            .dependent = limits.has_dependent_launch(),
+            .arguments = {pass.source.buffer,
+                          pass.sink.buffer,
+                          {Role::workspace},
+                          {Role::constants},
+                          {Role::batch},
+                          {Role::scale},
+                          {Role::literal, static_cast<int>(schedule.trigger)}}};
+  return {std::move(source), std::move(step)};
 }
 
 }  // namespace fftune

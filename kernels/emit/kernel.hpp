@@ -9,11 +9,13 @@
 
 namespace fftune {
 
-// A step whose `code` is still CUDA source. Unless `aligned`, it takes pointers of scalar alignment.
-// Throws FFTUNE_ERROR_ARGUMENT if the schedule does not suit the pass or exceeds the limits.
-Step emit_step(const Pass& pass, Schedule schedule, const DeviceLimits& limits, bool aligned);
+struct Kernel {
+  std::string source;
+  Step step;  // without its code
+};
 
-// The source with its prelude, ready for NVRTC or for the host's compiler.
-std::string translation_unit(std::string source, bool host);
+// Unless `aligned`, the kernel takes pointers of scalar alignment. Throws FFTUNE_ERROR_ARGUMENT if the
+// schedule does not suit the pass or exceeds the limits.
+Kernel emit_kernel(const Pass& pass, Schedule schedule, const DeviceLimits& limits, bool aligned);
 
 }  // namespace fftune

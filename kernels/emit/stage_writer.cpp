@@ -5,8 +5,18 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/text.hpp"
+
 namespace fftune {
 namespace {
+
+std::string indented(std::string_view lines) {
+  std::string text;
+  for (const std::string_view line : split(lines, '\n')) {
+    if (!line.empty()) text.append("  ").append(line) += '\n';
+  }
+  return text;
+}
 
 // Writes some rounds of a stage as one scope, all loads first.
 class RoundWriter {
@@ -188,7 +198,7 @@ std::string write_stage(KernelParts& kernel, size_t number) {
       writer.add(task);
     }
     text += fmt::format("  {}{{\n{}  }}\n", guard.always() ? "" : "if (" + guard.text() + ") ",
-                        writer.text(overlaid ? "  sync_block();\n" : ""));
+                        indented(writer.text(overlaid ? "  sync_block();\n" : "")));
   }
   return text;
 }

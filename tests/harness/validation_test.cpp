@@ -49,12 +49,11 @@ class Validation : public testing::TestWithParam<bool> {
     }
     device = GetParam() ? make_gpu_device() : make_host_device();
     const DeviceLimits limits = GetParam() ? query_gpu(0).limits : target_limits("h100");
-    program = draft_program(workload, parse_recipe("one-pass | x16,x16 tile=2 threads=32"), limits,
-                            Alignments::all);
-    for_each_step([&](Step& step) {
-      step.code =
-          make_blob(compile(*step.code, GetParam() ? limits.model.architecture : kHostArchitecture, ""));
-    });
+    const int architecture = GetParam() ? limits.model.architecture : kHostArchitecture;
+    program =
+        draft_program(workload, parse_recipe("one-pass | x16,x16 tile=2 threads=32"), limits, Alignments::all)
+            .compiled(
+                [&](const std::string& kernel) { return make_blob(compile(kernel, architecture, "")); });
   }
 
   void for_each_step(const std::function<void(Step&)>& visit) {

@@ -31,8 +31,7 @@ void permute(benchmark::State& state, const Workload& grid, const std::vector<in
   const std::vector<Candidate> ranked = ranked_candidates(pass, 1, runner.limits(), kSchedules);
   std::vector<Program> programs(ranked.size());
   parallel_for(std::ssize(ranked), [&](int64_t i) {
-    programs[i] =
-        runner.compiled({{{.steps = {emit_step(pass, ranked[i].schedule, runner.limits(), true)}}}});
+    programs[i] = runner.compiled(emit_kernel(pass, ranked[i].schedule, runner.limits(), true));
   });
   std::vector<Subject> subjects;
   subjects.reserve(programs.size());

@@ -52,8 +52,7 @@ void expect_exact_permutations(Where where) {
     pass.scaled = true;
     const auto ranked = ranked_candidates(pass, item.batch, runner.limits(), 4);
     const Schedule schedule = ranked.at(bits() % ranked.size()).schedule;
-    const Program program =
-        runner.compiled({{{.steps = {emit_step(pass, schedule, runner.limits(), true)}}}});
+    const Program program = runner.compiled(emit_kernel(pass, schedule, runner.limits(), true));
     const Scalars input = noise_for(item, trial);
     EXPECT_TRUE(runner.run(item, program, input, input.size(), kScale) ==
                 permuted(input, extents, order, real ? 1 : 2, item.precision, kScale))

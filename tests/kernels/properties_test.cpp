@@ -136,10 +136,10 @@ TEST(PackedArithmetic, CompilesForB200AloneAndIsRight) {
     const Workload workload = parse_workload(name);
     Recipe recipe = runner.favourite(workload, "two-pass");
     for (Schedule& schedule : recipe.schedules) schedule.packed = true;
-    const Program draft = draft_program(workload, recipe, target_limits("b200"), Alignments::natural);
-    for (const Step& step : draft.variants[0].steps) {
-      EXPECT_THAT(*step.code, HasSubstr("packed_sum"));
-      EXPECT_THAT(compile(*step.code, 100, {}), testing::StartsWith("\177ELF"));
+    const Draft draft = draft_program(workload, recipe, target_limits("b200"), Alignments::natural);
+    for (const std::string& kernel : draft.kernels) {
+      EXPECT_THAT(kernel, HasSubstr("packed_sum"));
+      EXPECT_THAT(compile(kernel, 100, {}), testing::StartsWith("\177ELF"));
     }
     EXPECT_EQ(thrown_by([&] {
                 draft_program(workload, recipe, target_limits("rtx5090"), Alignments::natural);

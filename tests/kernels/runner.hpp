@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <vector>
 
 #include "harness/compiler.hpp"
@@ -11,6 +10,7 @@
 #include "harness/gpu_info.hpp"
 #include "harness/parallel.hpp"
 #include "kernels/candidates.hpp"
+#include "kernels/emit/kernel.hpp"
 #include "kernels/recipe.hpp"
 #include "runtime/cuda.hpp"
 
@@ -30,17 +30,14 @@ class Runner {
   const DeviceLimits& limits() const { return limits_; }
   Device& device() { return *device_; }
 
-  Program compiled(Program draft) const {
-    std::map<std::string, Blob> built;
-    for (Variant& variant : draft.variants) {
-      for (Step& step : variant.steps) {
-        Blob& code = built[*step.code];
-        if (!code)
-          code = make_blob(compile(*step.code, on_gpu_ ? limits_.model.architecture : kHostArchitecture, {}));
-        step.code = code;
-      }
-    }
-    return draft;
+  Program compiled(const Draft& draft) const {
+    return draft.compiled([&](const std::string& kernel) {
+      return make_blob(compile(kernel, on_gpu_ ? limits_.model.architecture : kHostArchitecture, {}));
+    });
+  }
+
+  Program compiled(const Kernel& kernel) const {
+    return compiled(Draft{{{{.steps = {kernel.step}}}}, {kernel.source}});
   }
 
   // The best-ranked recipe of the family's middle decomposition.

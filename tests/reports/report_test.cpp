@@ -75,7 +75,7 @@ class Report : public testing::Test {
   }
 
   Scratch scratch;
-  ReportOptions options{.db = scratch / "a.db", .current_source_digest = "source-1"};
+  ReportOptions options{.db = scratch / "a.db"};
   Store store{options.db, Store::Access::write};
   int exit_code = -1;
 };
@@ -156,7 +156,7 @@ TEST_F(Report, AnotherSourceCompilerOrDriverMakesAResultStale) {
   }
   store.begin_run(run(), {});
   EXPECT_EQ(warnings(), json::array());
-  options.current_source_digest = "source-2";
+  options.is_stale = [](const Entry& entry) { return entry.evidence.recipe == "a"; };
   EXPECT_EQ(warnings(), json{"stale"});
 }
 

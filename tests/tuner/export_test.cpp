@@ -41,8 +41,7 @@ class Export : public testing::Test {
   }
 
   Scratch scratch;
-  ExportOptions options{
-      .db = scratch / "a.db", .output = scratch / "plans.fftune", .source_digest = "source-1"};
+  ExportOptions options{.db = scratch / "a.db", .output = scratch / "plans.fftune"};
   Store store{options.db, Store::Access::write};
   std::ostringstream log;
 };
@@ -52,9 +51,7 @@ TEST_F(Export, TheTableHoldsTheValidatedCubinAndNoTraceOfTheRun) {
   EXPECT_THAT(exported(), AllOf(Not(HasSubstr(begun.id)), Not(HasSubstr(begun.started.substr(0, 10)))));
   const Entry entry = read_table(options.output).at(0);
   EXPECT_EQ(*entry.program->variants.at(0).steps.at(0).code, "cubin of a");
-  EXPECT_FALSE(entry.evidence.stale);
-  options.source_digest = "source-2";
-  EXPECT_TRUE(select_entries(store, options).at(0).evidence.stale);
+  EXPECT_TRUE(entry.evidence.stale) << "no recipe gives that cubin";
 }
 
 TEST_F(Export, ShardsMergedInEitherOrderGiveTheSameBytes) {

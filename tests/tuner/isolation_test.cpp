@@ -131,13 +131,11 @@ class GpuIsolation : public Isolation {
   }
 
   Program faulting(const Workload& workload) const {
-    Program program = draft_program(workload, parse_recipe(kVictim), sound.limits, Alignments::all);
-    for (Variant& variant : program.variants) {
-      std::string source = *variant.steps[0].code;
-      source.insert(source.find("await_predecessor();"), std::string(kCrash) + "; ");
-      variant.steps[0].code = make_blob(compile(source, sound.limits.model.architecture, ""));
-    }
-    return program;
+    return draft_program(workload, parse_recipe(kVictim), sound.limits, Alignments::all)
+        .compiled([&](std::string kernel) {
+          kernel.insert(kernel.find("await_predecessor();"), std::string(kCrash) + "; ");
+          return make_blob(compile(kernel, sound.limits.model.architecture, ""));
+        });
   }
 };
 

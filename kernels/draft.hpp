@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "runtime/program.hpp"
+
+namespace fftune {
+
+// A program before it is compiled.
+struct Draft {
+  Program program;                   // whose steps have no code yet
+  std::vector<std::string> kernels;  // generated CUDA: one for each step of each variant, in order
+
+  // Calls `compile` once for each different kernel.
+  Program compiled(const std::function<Blob(const std::string& kernel)>& compile) const;
+
+  // Of the source that the kernels use, less comments and spacing, their constants and every launch field.
+  // With the same compiler, drafts of one digest give the same program.
+  std::string digest() const;
+};
+
+// Whether two programs agree in all but their code.
+bool launch_alike(const Program& a, const Program& b);
+
+}  // namespace fftune

@@ -1,0 +1,37 @@
+#include "kernels/staleness.hpp"
+
+#include "kernels/embedded.hpp"
+#include "runtime/failure.hpp"
+
+namespace fftune {
+namespace {
+
+// fftune 0.1 gave every plan this digest of its whole generator, which says nothing of one plan's source.
+constexpr std::string_view kDigestOfFirstRelease = "a680f64c30d20bda";
+
+}  // namespace
+
+Draft redraft(const Entry& entry) {
+  std::optional<DeviceLimits> limits = limits_of_architecture(entry.gpu);
+  if (!limits) refuse("the limits of sm_" + std::to_string(entry.gpu.architecture) + " are not known");
+  for (const std::string& target : target_names()) {
+    if (entry.evidence.marks.find(target) != std::string::npos)
+      limits = held_to(*limits, target_limits(target));
+  }
+  return draft_program(entry.workload, parse_recipe(entry.evidence.recipe), *limits, Alignments::all);
+}
+
+bool is_stale(const Entry& entry) {
+  const std::string& stored = entry.evidence.source_digest;
+  if (!entry.program) return stored != kGeneratorDigest;
+  if (!limits_of_architecture(entry.gpu)) return false;
+  try {
+    const Draft draft = redraft(entry);
+    return stored == kDigestOfFirstRelease ? !launch_alike(draft.program, *entry.program)
+                                           : stored != draft.digest();
+  } catch (const Failure&) {
+    return true;
+  }
+}
+
+}  // namespace fftune
