@@ -90,7 +90,7 @@ void get(Statement& row, Value& value) {
   } else if constexpr (Is<Value, std::string>) {
     value = row.bytes();
   } else if constexpr (Is<Value, Workload>) {
-    value = parse_workload(row.bytes());
+    value = known_workload(row.bytes()).value_or(kUnknownWorkload);
   } else if constexpr (Is<Value, Phase>) {
     value = get_name(row, Phase::final);
   } else if constexpr (Is<Value, Outcome>) {

@@ -54,6 +54,8 @@ class Store {
   std::vector<Result> results(const Run& run) const;
   std::vector<Measurement> measurements(const Run& run) const;
   std::vector<Accuracy> accuracy(const Run& run) const;
+  // The names that only a newer fftune knows. Their rows are merged, and left out of all else.
+  std::vector<std::string> unknown_workloads() const;
 
   // Adds all that another database holds. Neither repeating nor reordering merges changes the outcome.
   void merge(const std::filesystem::path& other);

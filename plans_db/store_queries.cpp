@@ -14,6 +14,21 @@ using sqlite::Statement;
 constexpr const char* kTrialColumns =
     "number, family, recipe, phase, outcome, reason, error, calls, overhead";
 
+// Reads the next columns. False if the record's workload is one that only a newer fftune knows.
+bool read_known(Statement& row, auto& record) {
+  rows::get(row, record);
+  return record.workload != kUnknownWorkload;
+}
+
+// A plan that only a newer fftune can run counts as none.
+bool read_known(Statement& row, Result& result) {
+  rows::get(row, result);
+  if (const std::string unknown = unknown_in_program(row.database(), row.bytes()); !unknown.empty()) {
+    result = {.workload = result.workload, .note = "its plan needs a newer fftune, which knows " + unknown};
+  }
+  return result.workload != kUnknownWorkload;
+}
+
 // Reads the tables whose first column is the run.
 template <class Record>
 std::vector<Record> of_run(const sqlite::Database& database, const std::string& table, const Run& run,
@@ -23,7 +38,7 @@ std::vector<Record> of_run(const sqlite::Database& database, const std::string& 
   std::vector<Record> records;
   while (row.step()) {
     row.bytes();
-    rows::get(row, records.emplace_back());
+    if (Record record; read_known(row, record)) records.push_back(std::move(record));
   }
   return records;
 }
@@ -37,7 +52,7 @@ Winner read_winner(Statement& row) {
   rows::get(row, winner.run);
   row.integer();  // the run's revision
   row.bytes();    // its id again
-  rows::get(row, winner.result);
+  if (!read_known(row, winner.result)) winner.result.status = Status::untuned;
   return winner;
 }
 
@@ -134,6 +149,15 @@ Winner Store::with_program(const Winner& winner) const {
   std::vector<Winner> one{winner};
   load_programs(database_, one);
   return one.front();
+}
+
+std::vector<std::string> Store::unknown_workloads() const {
+  Statement row(database_, "SELECT workload FROM results UNION SELECT workload FROM measurements");
+  std::vector<std::string> names;
+  while (row.step()) {
+    if (const std::string_view name = row.bytes(); !known_workload(name)) names.emplace_back(name);
+  }
+  return names;
 }
 
 std::vector<Run> Store::runs() const {

@@ -15,6 +15,16 @@ void check_blob(const sqlite::Database& database, std::string_view name, std::st
   if (digest(bytes) != name) database.fail_damaged("kernel " + std::string(name) + " is missing or altered");
 }
 
+auto read_program(const sqlite::Database& database, std::string_view text, const auto& read) {
+  try {
+    return read(json::parse(text));
+  } catch (const Failure&) {
+    throw;
+  } catch (const std::exception& error) {
+    database.fail_damaged(error.what());
+  }
+}
+
 }  // namespace
 
 std::string store_program(const sqlite::Database& database, const Program& program) {
@@ -39,18 +49,14 @@ Blob ProgramLoader::blob(const std::string& name) {
 }
 
 Program ProgramLoader::load(std::string_view text) {
-  try {
-    const auto stored = json::parse(text);
-    if (const auto features = unknown_features(stored); !features.empty()) {
-      throw Failure(FFTUNE_ERROR_NEWER_FORMAT, database_->path().string() + ": a plan needs the feature '" +
-                                                   features.front() + "'; upgrade fftune");
-    }
+  return read_program(*database_, text, [&](const json& stored) {
     return decode_program(stored, [&](const json& name) { return blob(name.get<std::string>()); });
-  } catch (const Failure&) {
-    throw;
-  } catch (const std::exception& error) {
-    database_->fail_damaged(error.what());
-  }
+  });
+}
+
+std::string unknown_in_program(const sqlite::Database& database, std::string_view text) {
+  if (text.empty()) return {};
+  return read_program(database, text, [](const json& stored) { return unknown_in_program(stored); });
 }
 
 void check_blobs(const sqlite::Database& database) {

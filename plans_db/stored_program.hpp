@@ -13,6 +13,9 @@ namespace fftune {
 // Adds the blobs that the database lacks, and returns the JSON.
 std::string store_program(const sqlite::Database& database, const Program& program);
 
+// What only a newer fftune knows in this JSON, or nothing. Such a program cannot be loaded.
+std::string unknown_in_program(const sqlite::Database& database, std::string_view text);
+
 // Programs from one loader share their equal blobs.
 class ProgramLoader {
  public:

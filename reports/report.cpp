@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <ostream>
+#include <iostream>
 
 #include "reports/formats.hpp"
 #include "runtime/failure.hpp"
@@ -41,7 +41,10 @@ int run_report(const ReportOptions& options, std::ostream& out) {
   check(options);
 
   const auto read = [&](const std::filesystem::path& path) {
-    return summarise(Store(path, Store::Access::read), options.is_stale);
+    const Store store(path, Store::Access::read);
+    for (const std::string& name : store.unknown_workloads())
+      std::cerr << "left out " << name << ": it needs a newer fftune\n";
+    return summarise(store, options.is_stale);
   };
   Findings findings{.gpus = read(options.db)};
   if (options.compare) findings.comparisons = compare(findings.gpus, read(*options.compare));

@@ -27,7 +27,7 @@ std::string launch_obstacle(const Program& program, int64_t batch, int shared_by
 }  // namespace
 
 std::string identify(const Entry& entry) {
-  return "the entry for " + to_string(entry.workload) + " on " + to_string(entry.gpu);
+  return "the entry for " + entry.name() + " on " + to_string(entry.gpu);
 }
 
 Lookup look_up(const Entries& entries, const Workload& workload, const GpuModel& gpu,
@@ -38,9 +38,7 @@ Lookup look_up(const Entries& entries, const Workload& workload, const GpuModel&
     if (entry.gpu.architecture / 10 != gpu.architecture / 10 || entry.gpu.architecture > gpu.architecture) {
       return "is for another architecture";
     }
-    if (!entry.unknown_features.empty()) {
-      return "needs the feature '" + entry.unknown_features.front() + "' of a newer libfftune";
-    }
+    if (!entry.unknown.empty()) return "needs a newer fftune, which knows " + entry.unknown;
     if (entry.evidence.rehearsed && !admit_rehearsed)
       return "is rehearsed, and the options do not admit that";
     if (entry.program) return launch_obstacle(*entry.program, workload.batch, shared_bytes_per_block);
@@ -65,6 +63,9 @@ Lookup look_up(const Entries& entries, const Workload& workload, const GpuModel&
   if (lookup.matches.empty() && lookup.misses.empty()) {
     lookup.misses.emplace_back(entries.empty() ? "there is no plan table, or it is empty"
                                                : "no entry has this kind, precision, shape and placement");
+    const auto foreign =
+        std::ranges::find_if(entries, [](const Entry& e) { return !e.unknown_name.empty(); });
+    if (foreign != entries.end()) lookup.misses.push_back(identify(*foreign) + " " + obstacle(*foreign));
   }
   std::ranges::stable_sort(lookup.matches, {}, [&](const Match& match) {
     const double ratio =

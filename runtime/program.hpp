@@ -33,6 +33,8 @@ enum class Role : int {
   literal = 6,    // `value`, as an integer of 32 or 64 bits
 };
 
+constexpr Role kLastRole = Role::literal;
+
 struct Argument {
   Role role = Role::input;
   int64_t value = 0;

@@ -1,6 +1,8 @@
 #include "runtime/program_codec.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
@@ -11,9 +13,18 @@ namespace {
 
 using nlohmann::json;
 
-constexpr const char* kLaunchFeature = "launch";
 constexpr int64_t kMaxItemBytes = kMaxElements * 64;
 constexpr size_t kMaxListLength = 64;
+
+// What a runtime must know to run a program. The first release knows only the first.
+struct Feature {
+  std::string_view name;
+  bool (*used_by)(const Step& step);
+};
+
+constexpr std::array kFeatures{
+    Feature{"launch", [](const Step&) { return true; }},
+};
 
 const json::array_t& list_field(const json& object, const char* key, size_t longest) {
   const auto& list = object.at(key).get_ref<const json::array_t&>();
@@ -58,7 +69,7 @@ Step decode_step(const json& stored, const BlobReader& read) {
             .dependent = stored.at("dependent")};
   for (const json& argument : list_field(stored, "arguments", kMaxArguments)) {
     step.arguments.push_back(
-        {static_cast<Role>(bounded_field(argument, "role", 0, static_cast<int>(Role::literal))),
+        {static_cast<Role>(bounded_field(argument, "role", 0, static_cast<int>(kLastRole))),
          bounded_field(argument, "value", 0, kMaxItemBytes)});
   }
   return step;
@@ -75,6 +86,17 @@ int64_t bounded_field(const json& object, const char* key, int64_t low, int64_t 
   return field;
 }
 
+std::vector<std::string_view> features_of(const Program& program) {
+  std::vector<std::string_view> used;
+  for (const Feature& feature : kFeatures) {
+    const auto uses = [&](const Variant& variant) {
+      return std::ranges::any_of(variant.steps, feature.used_by);
+    };
+    if (std::ranges::any_of(program.variants, uses)) used.push_back(feature.name);
+  }
+  return used;
+}
+
 json encode_program(const Program& program, const BlobWriter& write) {
   json variants = json::array();
   for (const Variant& variant : program.variants) {
@@ -84,7 +106,7 @@ json encode_program(const Program& program, const BlobWriter& write) {
                         {"output_alignment", variant.output_alignment},
                         {"steps", steps}});
   }
-  return {{"features", json::array({kLaunchFeature})},
+  return {{"features", features_of(program)},
           {"workspace_per_item", program.workspace_per_item},
           {"variants", variants}};
 }
@@ -105,10 +127,19 @@ Program decode_program(const json& stored, const BlobReader& read) {
   return program;
 }
 
-std::vector<std::string> unknown_features(const json& stored) {
-  std::vector<std::string> features = stored.at("features");
-  std::erase(features, kLaunchFeature);
-  return features;
+std::string unknown_in_program(const json& stored) {
+  for (const std::string& name : stored.at("features").get<std::vector<std::string>>()) {
+    if (std::ranges::count(kFeatures, name, &Feature::name) == 0) return "the feature '" + name + "'";
+  }
+  for (const json& variant : list_field(stored, "variants", kMaxListLength)) {
+    for (const json& step : list_field(variant, "steps", kMaxListLength)) {
+      for (const json& argument : list_field(step, "arguments", kMaxArguments)) {
+        const int64_t role = bounded_field(argument, "role", 0, std::numeric_limits<int>::max());
+        if (role > static_cast<int>(kLastRole)) return "the argument role " + std::to_string(role);
+      }
+    }
+  }
+  return {};
 }
 
 }  // namespace fftune

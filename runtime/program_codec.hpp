@@ -22,8 +22,12 @@ std::string digest_of(const Program& program);
 // Throws if a field is missing or out of range.
 Program decode_program(const nlohmann::json& stored, const BlobReader& read);
 
-// The features that a stored program needs and this runtime lacks. If there are any, do not decode it.
-std::vector<std::string> unknown_features(const nlohmann::json& stored);
+// What a runtime must know to run the program, by name.
+std::vector<std::string_view> features_of(const Program& program);
+
+// What a stored program needs and this runtime lacks, such as "the feature 'x'". Unless that is empty, do not
+// decode it.
+std::string unknown_in_program(const nlohmann::json& stored);
 
 // An integer field from `low` to `high`, or an exception that names it.
 int64_t bounded_field(const nlohmann::json& object, const char* key, int64_t low, int64_t high);

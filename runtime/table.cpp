@@ -1,5 +1,6 @@
 #include "runtime/table.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <nlohmann/json.hpp>
@@ -11,9 +12,6 @@
 
 namespace fftune {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, rehearsed, stale, marks, objective, recipe, note, time_us,
-                                   cufft_us, error, driver, compiler, cufft, source_digest)
-
 namespace {
 
 using nlohmann::json;
@@ -24,6 +22,37 @@ constexpr size_t kDigestAt = kMagic.size() + 4;
 constexpr size_t kBodyAt = kDigestAt + kDigestLength;
 constexpr size_t kMaxIndexBytes = size_t{64} << 20;
 constexpr int kMaxDepth = 16;
+
+// The one list of the evidence's fields, for writing and for reading.
+void for_each_field(auto& evidence, const auto& visit) {
+  visit("rehearsed", evidence.rehearsed);
+  visit("stale", evidence.stale);
+  visit("marks", evidence.marks);
+  visit("objective", evidence.objective);
+  visit("recipe", evidence.recipe);
+  visit("note", evidence.note);
+  visit("time_us", evidence.time_us);
+  visit("cufft_us", evidence.cufft_us);
+  visit("error", evidence.error);
+  visit("driver", evidence.driver);
+  visit("compiler", evidence.compiler);
+  visit("cufft", evidence.cufft);
+  visit("source_digest", evidence.source_digest);
+}
+
+json encode_evidence(const Evidence& evidence) {
+  json stored;
+  for_each_field(evidence, [&](const char* key, const auto& value) { stored[key] = value; });
+  return stored;
+}
+
+Evidence decode_evidence(const json& stored) {
+  Evidence evidence{.rehearsed = stored.at("rehearsed")};
+  for_each_field(evidence, [&](const char* key, auto& value) { value = stored.value(key, value); });
+  return evidence;
+}
+
+bool suits_version_1(const Entry& entry) { return !entry.program || features_of(*entry.program).size() == 1; }
 
 std::string encode_word(uint32_t word) { return {reinterpret_cast<const char*>(&word), sizeof word}; }
 
@@ -57,14 +86,19 @@ json parse_index(std::string_view text) {
 
 Entry decode_entry(const json& stored, const BlobReader& read) {
   const json& gpu = stored.at("gpu");
-  Entry entry{.workload = parse_workload(stored.at("workload").get<std::string>()),
+  const std::string name = stored.at("workload");
+  const std::optional<Workload> workload = known_workload(name);
+  Entry entry{.workload = workload.value_or(kUnknownWorkload),
               .gpu = {gpu.at("name"), static_cast<int>(bounded_field(gpu, "architecture", 10, 9999)),
                       static_cast<int>(bounded_field(gpu, "multiprocessors", 1, 1 << 20)),
                       bounded_field(gpu, "l2_bytes", 0, kMaxElements)},
-              .evidence = stored.at("evidence")};
-  if (const json& program = stored.at("program"); !program.is_null()) {
-    entry.unknown_features = unknown_features(program);
-    if (entry.unknown_features.empty()) entry.program = decode_program(program, read);
+              .evidence = decode_evidence(stored.at("evidence"))};
+  if (!workload) {
+    entry.unknown = "this kind of workload";
+    entry.unknown_name = name;
+  } else if (const json& program = stored.at("program"); !program.is_null()) {
+    entry.unknown = unknown_in_program(program);
+    if (entry.unknown.empty()) entry.program = decode_program(program, read);
   }
   return entry;
 }
@@ -103,13 +137,14 @@ std::string encode_table(const Entries& entries) {
     return json{{"blob", found->second}};
   };
   for (const Entry& entry : entries) {
+    if (!entry.unknown.empty()) refuse(entry.name() + ": only a newer fftune knows " + entry.unknown);
     index["entries"].push_back({{"workload", to_string(entry.workload)},
                                 {"gpu",
                                  {{"name", entry.gpu.name},
                                   {"architecture", entry.gpu.architecture},
                                   {"multiprocessors", entry.gpu.multiprocessors},
                                   {"l2_bytes", entry.gpu.l2_bytes}}},
-                                {"evidence", entry.evidence},
+                                {"evidence", encode_evidence(entry.evidence)},
                                 {"program", entry.program ? encode_program(*entry.program, write) : json()}});
   }
   const std::string text = index.dump(-1, ' ', false, json::error_handler_t::replace);
@@ -117,7 +152,8 @@ std::string encode_table(const Entries& entries) {
     refuse("the table would exceed 1 GiB, or its index 64 MiB; export fewer GPUs or workloads at a time");
   }
   const std::string body = encode_word(text.size()) + text + blobs;
-  return std::string(kMagic) + encode_word(kTableVersion) + digest(body) + body;
+  const uint32_t version = std::ranges::all_of(entries, suits_version_1) ? 1 : kTableVersion;
+  return std::string(kMagic) + encode_word(version) + digest(body) + body;
 }
 
 Entries decode_table(std::string_view bytes, const std::string& name) {

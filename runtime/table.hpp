@@ -13,10 +13,13 @@
 
 namespace fftune {
 
-constexpr uint32_t kTableVersion = 1;
+// The newest that this build reads. Version 2 is version 1 with entries that fftune 0.1 would take for
+// damage.
+constexpr uint32_t kTableVersion = 2;
 constexpr size_t kMaxTableBytes = size_t{1} << 30;
 
-// Why an entry can be trusted. The runtime acts on `rehearsed` alone.
+// Why an entry can be trusted. The runtime acts on `rehearsed` alone, and a table may leave out any other
+// field.
 struct Evidence {
   bool rehearsed = false;  // compiled and checked on a host; never timed
   bool stale = false;      // the fftune that exported it made another program of its recipe
@@ -34,13 +37,17 @@ struct Entry {
   Workload workload;
   GpuModel gpu;
   Evidence evidence;
-  std::optional<Program> program;  // none where cuFFT won, or where features are unknown
-  std::vector<std::string> unknown_features;
+  std::optional<Program> program;  // none where cuFFT won, or where something is unknown
+  std::string unknown;             // what only a newer fftune knows, such as "the feature 'x'"
+  std::string unknown_name;  // of the workload, if that is what is unknown; `workload` then matches none
+
+  std::string name() const { return unknown_name.empty() ? to_string(workload) : unknown_name; }
 };
 
 using Entries = std::vector<Entry>;
 
-// The same entries in the same order give the same bytes. Equal blobs are stored once.
+// The same entries in the same order give the same bytes, in the oldest version that can hold them. Equal
+// blobs are stored once. Refuses an entry with something unknown.
 std::string encode_table(const Entries& entries);
 
 // Refuses a damaged or newer table whole. `name` starts each message.

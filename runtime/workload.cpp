@@ -90,6 +90,14 @@ Workload parse_workload(std::string_view name) {
   }
 }
 
+std::optional<Workload> known_workload(std::string_view name) {
+  try {
+    return parse_workload(name);
+  } catch (const Failure&) {
+    return std::nullopt;
+  }
+}
+
 std::string to_string(const Workload& workload) {
   std::string name = to_string(workload.kind) + "-" + to_string(workload.precision);
   char separator = '-';

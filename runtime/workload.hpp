@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -49,6 +50,9 @@ struct Workload {
   auto operator<=>(const Workload&) const = default;
 };
 
+// Stands for a stored workload that this build does not know, and equals none that it does.
+constexpr Workload kUnknownWorkload{.nx = 0};
+
 // Points times batch. Far beyond any GPU's memory, and far below where byte counts overflow.
 constexpr int64_t kMaxElements = int64_t{1} << 40;
 
@@ -57,6 +61,8 @@ Workload checked(const Workload& workload);
 
 // KIND-PRECISION-SHAPE[-bBATCH][-inplace], in lower case.
 Workload parse_workload(std::string_view name);
+// None for a name that this build does not know, such as a newer fftune may have stored.
+std::optional<Workload> known_workload(std::string_view name);
 std::string to_string(const Workload& workload);
 
 Workload from_c(const fftune_workload& workload);

@@ -145,8 +145,10 @@ int run_bench(const BenchOptions& options) {
   pass_flags(options.benchmark_flags);
   Entries entries = read_table(options.table);
   const GpuInfo gpu = query_gpu(options.device);
-  std::erase_if(
-      entries, [&](const Entry& entry) { return entry.gpu != gpu.limits.model || entry.evidence.rehearsed; });
+  std::erase_if(entries, [&](const Entry& entry) {
+    if (!entry.unknown.empty()) std::cerr << "skipped " << entry.name() << ": it needs a newer fftune\n";
+    return entry.gpu != gpu.limits.model || entry.evidence.rehearsed || !entry.unknown.empty();
+  });
   if (entries.empty()) {
     throw std::runtime_error(fmt::format("{} has no entry measured on {}; run `fftune campaign` here",
                                          options.table.string(), to_string(gpu.limits.model)));

@@ -78,6 +78,8 @@ void log_omissions(const Store& store, const Filter& filter, const Entries& entr
   for (const auto& [place, reason] : reasons) {
     log << fmt::format("left out {} on {}: {}\n", to_string(place.second), place.first.name, reason);
   }
+  for (const std::string& name : store.unknown_workloads())
+    log << "left out " << name << ": it needs a newer fftune\n";
   for (const Workload& workload : unheard_of) log << "left out " << to_string(workload) << ": never tuned\n";
 }
 

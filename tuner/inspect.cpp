@@ -18,7 +18,7 @@ const char* basis(const Evidence& evidence) { return evidence.rehearsed ? "rehea
 bool timed(const Evidence& evidence) { return !evidence.rehearsed && evidence.time_us > 0; }
 
 const char* engine(const Entry& entry) {
-  if (!entry.unknown_features.empty()) return "unknown";
+  if (!entry.unknown.empty()) return "unknown";
   return entry.program ? "fftune" : "cufft";
 }
 
@@ -27,11 +27,11 @@ void print_entry(const Entry& entry, std::ostream& out) {
   const auto fact = [&](std::string_view name, const std::string& value) {
     if (!value.empty()) out << fmt::format("  {:<10} {}\n", name, value);
   };
-  out << fmt::format("\n{} on {}\n", to_string(entry.workload), to_string(entry.gpu));
+  out << fmt::format("\n{} on {}\n", entry.name(), to_string(entry.gpu));
   fact("status", fmt::format("{}{}", basis(evidence), evidence.stale ? ", stale" : ""));
   fact("marks", evidence.marks);
   fact("engine", engine(entry));
-  for (const std::string& feature : entry.unknown_features) fact("needs", feature + " (a newer fftune)");
+  if (!entry.unknown.empty()) fact("needs", "a newer fftune, which knows " + entry.unknown);
   fact("recipe", evidence.recipe);
   fact("note", evidence.note);
   if (timed(evidence)) {
@@ -71,7 +71,7 @@ nlohmann::json describe(const Entry& entry) {
                         {"output_alignment", variant.output_alignment},
                         {"kernels", kernels}});
   }
-  return {{"workload", to_string(entry.workload)},
+  return {{"workload", entry.name()},
           {"gpu",
            {{"name", entry.gpu.name},
             {"architecture", entry.gpu.architecture},
@@ -99,7 +99,7 @@ nlohmann::json describe(const Entry& entry) {
 void run_inspect(const std::filesystem::path& table, bool json, std::ostream& out) {
   Entries entries = read_table(table);
   for (Entry& entry : entries) {
-    if (entry.unknown_features.empty()) entry.evidence.stale = is_stale(entry);
+    if (entry.unknown.empty()) entry.evidence.stale = is_stale(entry);
   }
   if (json) {
     nlohmann::json listing{{"version", kListingVersion}, {"entries", nlohmann::json::array()}};

@@ -48,6 +48,7 @@ std::vector<std::string> differences(const Entries& entries, const std::filesyst
 int run_rebuild(const std::filesystem::path& table, const std::filesystem::path& worker, std::ostream& out) {
   std::map<GpuModel, Entries> by_gpu;
   for (const Entry& entry : read_table(table)) {
+    if (!entry.unknown.empty()) out << fmt::format("skipped    {}: it needs a newer fftune\n", entry.name());
     if (entry.program) by_gpu[entry.gpu].push_back(entry);
   }
   int identical = 0;

@@ -48,7 +48,7 @@ int run_verify(const VerifyOptions& options, std::ostream& out) {
   int failed = 0;
   int pairs = 0;
   for (const Entry& entry : entries) {
-    const std::string name = to_string(entry.workload);
+    const std::string name = entry.name();
     const std::string skip = Clock::now() >= deadline ? "the budget ran out" : reason_to_skip(entry, limits);
     if (!skip.empty()) {
       out << fmt::format("skipped  {}: {}\n", name, skip);

@@ -71,12 +71,6 @@ TEST(PlanLookup, MissesARehearsedEntryUnlessAdmitted) {
   EXPECT_THAT(miss({entry}), HasSubstr("is rehearsed"));
 }
 
-TEST(PlanLookup, MissesAnUnknownFeature) {
-  Entry entry = sample_table::won_by_cufft("r2c-f32-8");
-  entry.unknown_features = {"teleport"};
-  EXPECT_THAT(miss({entry}), HasSubstr("'teleport'"));
-}
-
 TEST(PlanLookup, MissesWhatCannotBeLaunched) {
   const Entries entries{sample_table::entry("r2c-f32-8")};
   EXPECT_THAT(miss(entries, "r2c-f32-8", 4095), HasSubstr("4096 bytes of shared memory"));

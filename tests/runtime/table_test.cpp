@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "runtime/files.hpp"
+#include "runtime/lookup.hpp"
 #include "runtime/table_search.hpp"
 #include "sample_table.hpp"
 #include "support/messages.hpp"
@@ -70,11 +71,30 @@ TEST(TableFormat, NewerVersionAsksForAnUpgrade) {
   EXPECT_THAT(refusal_of(bytes).message, HasSubstr("upgrade"));
 }
 
-TEST(TableFormat, UnknownFeatureCostsOnlyItsEntry) {
-  const Entries entries = decode_table(with_edited_index(R"("launch")", R"("launch","teleport")"), "");
-  ASSERT_EQ(entries.size(), 2U);
-  EXPECT_FALSE(entries[0].program);
-  EXPECT_THAT(entries[0].unknown_features, testing::ElementsAre("teleport"));
+TEST(TableFormat, WhatIsUnknownCostsOnlyItsEntryAndIsAMissWithAReason) {
+  for (const auto& [from, to, reason] : {std::tuple(R"("launch")", R"("launch","teleport")", "'teleport'"),
+                                         {R"("role":0)", R"("role":99)", "the argument role 99"},
+                                         {"r2c-f32-8x8x8", "dct-f16-8x8x8", "dct-f16-8x8x8"}}) {
+    const Entries entries = decode_table(with_edited_index(from, to), "");
+    const auto find = [&](const char* name) {
+      return look_up(entries, parse_workload(name), sample_table::kGpu, 48 << 10, false);
+    };
+    EXPECT_THAT(find("r2c-f32-8x8x8").matches, testing::IsEmpty());
+    EXPECT_THAT(find("r2c-f32-8x8x8").misses,
+                testing::Contains(AllOf(HasSubstr(reason), HasSubstr("newer"))));
+    EXPECT_EQ(find("c2r-f64-6x10-b3-inplace").matches.size(), 1U);
+    EXPECT_THAT(thrown_by([&] { encode_table(entries); }).message, HasSubstr("only a newer fftune"));
+  }
+}
+
+TEST(TableFormat, EvidenceMayGainAndLackFields) {
+  const Entries entries = decode_table(with_edited_index(R"("cufft_us":3.25)", R"("watts":[700])"), "");
+  EXPECT_EQ(entries.at(0).evidence.cufft_us, 0);
+  EXPECT_EQ(entries.at(0).evidence.time_us, 1.5);
+}
+
+TEST(TableFormat, WhatTheFirstReleaseUnderstandsKeepsItsBytes) {
+  EXPECT_EQ(sample_bytes(), std::string(reinterpret_cast<const char*>(version1), version1_size));
 }
 
 TEST(TableFormat, BadIndexIsRefusedDespiteItsDigest) {

@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "reports/report.hpp"
 #include "runtime/files.hpp"
 #include "support/messages.hpp"
 #include "support/records.hpp"
@@ -68,6 +69,35 @@ TEST_F(Export, ShardsMergedInEitherOrderGiveTheSameBytes) {
   options.db = scratch / "ba.db";
   EXPECT_EQ(exported(), first);
   EXPECT_EQ(read_table(options.output).size(), 3);
+}
+
+TEST_F(Export, WhatOnlyANewerFftuneKnowsIsMergedAndLeftOutAloud) {
+  add_run(store, run(), {tuned("older", 3, 4)});
+  add_run(store, run(),
+          {tuned("feature", 1, 4), tuned("role", 1, 4, kInverse), tuned("name", 1, 4, {.nx = 8})});
+  const auto count = [](const std::filesystem::path& db, const std::string& sql) {
+    const sqlite::Database database(db, /*create=*/false);
+    sqlite::Statement rows(database, sql);
+    return rows.step() ? rows.integer() : 0;
+  };
+  count(options.db,
+        R"(UPDATE results SET program = replace(program, 'launch', 'teleport') WHERE recipe = 'feature')");
+  count(options.db,
+        R"(UPDATE results SET program = replace(program, '"role":1', '"role":99') WHERE recipe = 'role')");
+  count(options.db, "UPDATE results SET workload = 'dct-f16-8' WHERE recipe = 'name'");
+  run_merge(scratch / "all.db", {options.db}, log);
+  options.db = scratch / "all.db";
+  EXPECT_EQ(count(options.db, "SELECT count(*) FROM results WHERE status = 'tuned'"), 4);
+
+  exported();
+  EXPECT_EQ(read_table(options.output).at(0).evidence.recipe, "older");
+  EXPECT_THAT(log.str(),
+              AllOf(HasSubstr("1 entry"), HasSubstr("left out dct-f16-8: it needs a newer fftune"),
+                    HasSubstr("64x64x64 on Test GPU: untuned: its plan needs a newer fftune, which "
+                              "knows the argument role 99")));
+  std::ostringstream report;
+  run_report({.db = options.db}, report);
+  EXPECT_THAT(report.str(), AllOf(HasSubstr("in words: older"), HasSubstr("c2r-f64-64x64x64")));
 }
 
 TEST_F(Export, AMergeWithAMissingShardWritesNothing) {
