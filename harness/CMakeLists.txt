@@ -2,16 +2,13 @@ set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
 find_path(KISSFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)
 find_path(CUPTI_INCLUDE_DIR cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include REQUIRED)
-# Its link to the driver's stub would keep the tool from starting on a machine with no driver.
-set_target_properties(CUDA::nvrtc PROPERTIES INTERFACE_LINK_LIBRARIES "")
 
-fftune_folder(EXCEPT vkfft_module.cpp PUBLIC fftune_kernels PRIVATE Boost::context CUDA::nvrtc)
+fftune_folder(EXCEPT timing/vkfft_module.cpp PUBLIC fftune_probe PRIVATE Boost::context)
 target_include_directories(fftune_harness SYSTEM PRIVATE ${KISSFFT_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR})
-target_link_options(fftune_harness INTERFACE LINKER:--as-needed)
 
 find_path(VKFFT_INCLUDE_DIR vkFFT.h)
 if(VKFFT_INCLUDE_DIR)
-  add_library(fftune_vkfft MODULE vkfft_module.cpp)
+  add_library(fftune_vkfft MODULE timing/vkfft_module.cpp)
   target_include_directories(fftune_vkfft PRIVATE ${PROJECT_BINARY_DIR}/layers/harness)
   target_include_directories(fftune_vkfft SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
   target_compile_options(fftune_vkfft PRIVATE -O0)

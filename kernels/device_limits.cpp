@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/failure.hpp"
+#include "runtime/support/failure.hpp"
 
 namespace fftune {
 namespace {

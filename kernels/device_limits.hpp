@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/gpu_model.hpp"
+#include "runtime/model/gpu_model.hpp"
 
 namespace fftune {
 

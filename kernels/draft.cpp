@@ -3,7 +3,7 @@
 #include <map>
 
 #include "kernels/source.hpp"
-#include "runtime/program_codec.hpp"
+#include "runtime/table/program_codec.hpp"
 
 namespace fftune {
 

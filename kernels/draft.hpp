@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/program.hpp"
+#include "runtime/model/program.hpp"
 
 namespace fftune {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "kernels/emit/kernel.hpp"
-#include "kernels/tiling.hpp"
-#include "runtime/failure.hpp"
-#include "runtime/text.hpp"
+#include "kernels/schedule/tiling.hpp"
+#include "runtime/support/failure.hpp"
+#include "runtime/support/text.hpp"
 
 namespace fftune {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "kernels/draft.hpp"
-#include "kernels/family.hpp"
-#include "kernels/schedule.hpp"
+#include "kernels/families/family.hpp"
+#include "kernels/schedule/schedule.hpp"
 
 namespace fftune {
 

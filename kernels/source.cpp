@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "kernels/embedded.hpp"
-#include "runtime/text.hpp"
+#include "runtime/support/text.hpp"
 
 namespace fftune {
 namespace {

@@ -1,7 +1,7 @@
 #include "kernels/staleness.hpp"
 
 #include "kernels/embedded.hpp"
-#include "runtime/failure.hpp"
+#include "runtime/support/failure.hpp"
 
 namespace fftune {
 namespace {

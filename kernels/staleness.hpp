@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/recipe.hpp"
-#include "runtime/table.hpp"
+#include "runtime/table/table.hpp"
 
 namespace fftune {
 

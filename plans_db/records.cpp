@@ -1,6 +1,5 @@
 #include "plans_db/records.hpp"
 
-#include <algorithm>
 #include <array>
 
 namespace fftune {
@@ -12,14 +11,6 @@ constexpr std::array kOutcomes{"started", "ok", "rejected", "unmeasured", "compi
 constexpr std::array kStatuses{"untuned", "failed", "cufft", "tuned"};
 
 }  // namespace
-
-double median(std::vector<double> values) {
-  if (values.empty()) return 0;
-  std::ranges::sort(values);
-  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
-}
-
-double Samples::median_us() const { return median(calls) - median(overhead); }
 
 std::string marks(const Run& run) {
   std::string shared = run.shared ? "shared GPU" : "";

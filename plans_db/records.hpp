@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "runtime/table.hpp"
+#include "runtime/model/samples.hpp"
+#include "runtime/table/table.hpp"
 
 namespace fftune {
 
@@ -51,17 +52,6 @@ enum class Outcome : int {
   compile_error,  // these three ban the recipe on this model and driver
   fault,
   hang,
-};
-
-// Microseconds per call, before any subtraction.
-struct Samples {
-  std::vector<double> calls;
-  std::vector<double> overhead;  // the same measurement without the calls; empty if none is subtracted
-
-  // The median of `calls` less that of `overhead`.
-  double median_us() const;
-
-  bool operator==(const Samples&) const = default;
 };
 
 struct Trial {
@@ -136,9 +126,6 @@ std::string marks(const Run& run);
 
 // As a plan table holds it, without a verdict on whether it is stale.
 Entry to_entry(const Winner& winner);
-
-// 0 for no values.
-double median(std::vector<double> values);
 
 std::string to_string(Phase phase);
 std::string to_string(Outcome outcome);

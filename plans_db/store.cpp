@@ -6,9 +6,9 @@
 #include <ctime>
 #include <random>
 
-#include "plans_db/rows.hpp"
-#include "plans_db/schema.hpp"
-#include "plans_db/stored_program.hpp"
+#include "plans_db/storage/rows.hpp"
+#include "plans_db/storage/schema.hpp"
+#include "plans_db/storage/stored_program.hpp"
 
 namespace fftune {
 namespace {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "plans_db/records.hpp"
-#include "plans_db/sqlite.hpp"
-#include "plans_db/writer_lock.hpp"
+#include "plans_db/storage/sqlite.hpp"
+#include "plans_db/storage/writer_lock.hpp"
 
 namespace fftune {
 

@@ -2,9 +2,9 @@
 #include <map>
 
 #include "plans_db/ranking.hpp"
-#include "plans_db/rows.hpp"
+#include "plans_db/storage/rows.hpp"
+#include "plans_db/storage/stored_program.hpp"
 #include "plans_db/store.hpp"
-#include "plans_db/stored_program.hpp"
 
 namespace fftune {
 namespace {

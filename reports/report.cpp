@@ -4,9 +4,9 @@
 #include <array>
 #include <iostream>
 
-#include "reports/formats.hpp"
-#include "runtime/failure.hpp"
-#include "runtime/files.hpp"
+#include "reports/formats/formats.hpp"
+#include "runtime/support/failure.hpp"
+#include "runtime/support/files.hpp"
 
 namespace fftune {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "reports/summary.hpp"
+#include "reports/analysis/summary.hpp"
 
 namespace fftune {
 

@@ -2,7 +2,10 @@ find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 
 fftune_folder(EXCEPT main.cpp worker_main.cpp PUBLIC fftune_harness fftune_plans_db fftune_reports
-              PRIVATE fftune benchmark::benchmark)
+              PRIVATE fftune benchmark::benchmark CLI11::CLI11)
+# Optimising the parser takes long and gains nothing.
+file(GLOB flags CONFIGURE_DEPENDS main.cpp commands/command_line.cpp commands/*/flags.cpp)
+set_source_files_properties(${flags} PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(fftune_worker worker_main.cpp)
 target_link_libraries(fftune_worker PRIVATE fftune_harness)
@@ -12,6 +15,5 @@ set_target_properties(fftune_worker PROPERTIES OUTPUT_NAME fftune-worker
 add_executable(fftune_cli main.cpp)
 target_link_libraries(fftune_cli PRIVATE fftune_tuner CLI11::CLI11)
 target_compile_definitions(fftune_cli PRIVATE FFTUNE_VERSION="${PROJECT_VERSION}")
-target_compile_options(fftune_cli PRIVATE -O0)
 set_target_properties(fftune_cli PROPERTIES OUTPUT_NAME fftune)
 add_dependencies(fftune_cli fftune_worker)

@@ -2,7 +2,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "harness/worker.hpp"
+#include "harness/worker/worker.hpp"
 
 int main() {
   const rlimit no_core{0, 0};  // a candidate that crashes is routine

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "kernels/emit/index.hpp"
-#include "kernels/tiling.hpp"
+#include "kernels/schedule/tiling.hpp"
 
 namespace fftune {
 

@@ -6,9 +6,9 @@
 
 #include "kernels/emit/prefetch.hpp"
 #include "kernels/emit/stage_writer.hpp"
-#include "kernels/occupancy.hpp"
+#include "kernels/schedule/occupancy.hpp"
 #include "kernels/source.hpp"
-#include "runtime/failure.hpp"
+#include "runtime/support/failure.hpp"
 
 namespace fftune {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "kernels/device_limits.hpp"
-#include "kernels/pass.hpp"
-#include "kernels/schedule.hpp"
+#include "kernels/families/pass.hpp"
+#include "kernels/schedule/schedule.hpp"
 
 namespace fftune {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "kernels/tiling.hpp"
+#include "kernels/schedule/tiling.hpp"
 
 namespace fftune {
 

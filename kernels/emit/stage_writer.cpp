@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/text.hpp"
+#include "runtime/support/text.hpp"
 
 namespace fftune {
 namespace {

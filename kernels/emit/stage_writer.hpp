@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "kernels/emit/butterfly.hpp"
-#include "kernels/emit/constants.hpp"
+#include "kernels/emit/math/butterfly.hpp"
+#include "kernels/emit/math/constants.hpp"
 #include "kernels/emit/tile_access.hpp"
 
 namespace fftune {

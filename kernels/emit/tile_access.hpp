@@ -4,7 +4,7 @@
 #include <string>
 
 #include "kernels/emit/coordinates.hpp"
-#include "kernels/shared_layout.hpp"
+#include "kernels/schedule/shared_layout.hpp"
 
 namespace fftune {
 

@@ -1,7 +1,7 @@
 // The families, and the view of a workload that they share.
 #pragma once
 
-#include "kernels/family.hpp"
+#include "kernels/families/family.hpp"
 
 namespace fftune {
 

@@ -1,6 +1,6 @@
 // Every transform runs along contiguous memory, and permutations bring each axis there in turn.
 #include "kernels/families/families.hpp"
-#include "kernels/permutation.hpp"
+#include "kernels/families/permutation.hpp"
 
 namespace fftune {
 

@@ -1,5 +1,13 @@
 # Benchmarks judge speed and memory, so they are built with the tests and never run by them.
-add_executable(store_benchmark store_benchmark.cpp)
-target_include_directories(store_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(store_benchmark PRIVATE fftune_reports)
-set_target_properties(store_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+find_package(benchmark REQUIRED)
+
+function(fftune_benchmark name)
+  add_executable(${name}_benchmark ${name}_benchmark.cpp)
+  target_include_directories(${name}_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name}_benchmark PRIVATE ${ARGN})
+  set_target_properties(${name}_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+endfunction()
+
+fftune_benchmark(permutation fftune_harness benchmark::benchmark)
+fftune_benchmark(runtime fftune fftune_runtime benchmark::benchmark)
+fftune_benchmark(store fftune_reports)

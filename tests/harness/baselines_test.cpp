@@ -1,10 +1,10 @@
 // A baseline's time means something only if it computes the same transform.
 #include <gtest/gtest.h>
 
-#include "harness/accuracy.hpp"
-#include "harness/subjects.hpp"
-#include "harness/vkfft.hpp"
-#include "runtime/cufft_plan.hpp"
+#include "harness/checks/accuracy.hpp"
+#include "harness/timing/vkfft.hpp"
+#include "probe/timing/subjects.hpp"
+#include "runtime/fallback/cufft_plan.hpp"
 #include "support/built.hpp"
 #include "support/gpu.hpp"
 

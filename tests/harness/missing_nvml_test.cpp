@@ -3,7 +3,7 @@
 
 #include <sstream>
 
-#include "harness/machine_claim.hpp"
+#include "harness/machine/machine_claim.hpp"
 #include "support/scratch.hpp"
 
 namespace fftune {

@@ -1,9 +1,2 @@
-find_package(benchmark REQUIRED)
-
 fftune_test(fftune_harness fftw_oracle)
 set_target_properties(kernels_test PROPERTIES UNITY_BUILD ON)
-
-add_executable(permutation_benchmark permutation_benchmark.cpp)
-target_include_directories(permutation_benchmark PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(permutation_benchmark PRIVATE fftune_harness benchmark::benchmark)
-set_target_properties(permutation_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

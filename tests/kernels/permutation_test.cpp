@@ -1,4 +1,4 @@
-#include "kernels/permutation.hpp"
+#include "kernels/families/permutation.hpp"
 
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>
@@ -7,7 +7,7 @@
 #include <random>
 
 #include "kernels/emit/kernel.hpp"
-#include "runner.hpp"
+#include "kernels/runner.hpp"
 #include "support/gpu.hpp"
 #include "support/messages.hpp"
 

@@ -4,8 +4,8 @@
 #include <complex>
 #include <numbers>
 
-#include "harness/validation.hpp"
-#include "runner.hpp"
+#include "kernels/runner.hpp"
+#include "probe/checks/validation.hpp"
 #include "support/fftw_oracle.hpp"
 #include "support/gpu.hpp"
 #include "support/messages.hpp"

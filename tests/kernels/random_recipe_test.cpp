@@ -3,9 +3,9 @@
 
 #include <random>
 
-#include "harness/validation.hpp"
-#include "kernels/tiling.hpp"
-#include "runner.hpp"
+#include "kernels/runner.hpp"
+#include "kernels/schedule/tiling.hpp"
+#include "probe/checks/validation.hpp"
 #include "support/fftw_oracle.hpp"
 #include "support/gpu.hpp"
 

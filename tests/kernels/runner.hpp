@@ -5,14 +5,16 @@
 #include <cmath>
 #include <vector>
 
-#include "harness/compiler.hpp"
-#include "harness/device.hpp"
-#include "harness/gpu_info.hpp"
-#include "harness/parallel.hpp"
-#include "kernels/candidates.hpp"
+#include "harness/devices/compiler.hpp"
+#include "harness/devices/host_device.hpp"
+#include "harness/devices/work_stream.hpp"
+#include "harness/machine/gpu_info.hpp"
 #include "kernels/emit/kernel.hpp"
+#include "kernels/ranking/candidates.hpp"
 #include "kernels/recipe.hpp"
-#include "runtime/cuda.hpp"
+#include "probe/checks/device.hpp"
+#include "runtime/support/cuda.hpp"
+#include "runtime/support/parallel.hpp"
 
 namespace fftune {
 
@@ -25,7 +27,7 @@ class Runner {
   explicit Runner(Where where)
       : on_gpu_(where == Where::gpu),
         limits_(on_gpu_ ? query_gpu(0).limits : target_limits("b200")),
-        device_(on_gpu_ ? make_gpu_device() : make_host_device()) {}
+        device_(on_gpu_ ? make_gpu_device(work_stream()) : make_host_device()) {}
 
   const DeviceLimits& limits() const { return limits_; }
   Device& device() { return *device_; }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "plans_db/ranking.hpp"
+#include "support/built.hpp"
 #include "support/messages.hpp"
 #include "support/records.hpp"
 #include "support/scratch.hpp"
@@ -230,7 +231,7 @@ TEST_F(Stored, MergingIsIdempotentAndIndependentOfOrder) {
 TEST(Version1, IsStillRead) {
   const Scratch scratch;
   Store store(scratch / "new.db", Store::Access::write);
-  std::filesystem::copy(FIXTURES "/version1.db", scratch / "old.db");
+  std::filesystem::copy(in_source("tests/plans_db/version1.db"), scratch / "old.db");
   store.merge(scratch / "old.db");
 
   const auto winners = store.winners();

@@ -6,8 +6,8 @@
 #include <random>
 #include <sstream>
 
-#include "reports/estimate.hpp"
-#include "runtime/files.hpp"
+#include "reports/analysis/estimate.hpp"
+#include "runtime/support/files.hpp"
 #include "support/messages.hpp"
 #include "support/records.hpp"
 #include "support/scratch.hpp"

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <string>
 
-#include "runtime/digest.hpp"
-#include "runtime/table.hpp"
+#include "runtime/support/digest.hpp"
+#include "runtime/table/table.hpp"
 
 namespace fftune::sample_table {
 

@@ -10,4 +10,8 @@ inline std::filesystem::path built(const std::string& path) {
   return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path().parent_path() / path;
 }
 
+inline std::filesystem::path in_source(const std::string& path) {
+  return std::filesystem::path(FFTUNE_SOURCE_DIR) / path;
+}
+
 }  // namespace fftune

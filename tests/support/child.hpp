@@ -8,7 +8,7 @@
 #include <functional>
 #include <stdexcept>
 
-#include "runtime/files.hpp"
+#include "runtime/support/files.hpp"
 
 namespace fftune {
 

@@ -6,7 +6,7 @@
 #include <complex>
 #include <vector>
 
-#include "runtime/workload.hpp"
+#include "runtime/model/workload.hpp"
 
 namespace fftune {
 

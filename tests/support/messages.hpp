@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "runtime/failure.hpp"
+#include "runtime/support/failure.hpp"
 
 namespace fftune {
 

@@ -5,10 +5,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "harness/process.hpp"
+#include "harness/worker/process.hpp"
 #include "plans_db/store.hpp"
-#include "runtime/table.hpp"
-#include "runtime/text.hpp"
+#include "runtime/support/text.hpp"
+#include "runtime/table/table.hpp"
 #include "support/built.hpp"
 #include "support/scratch.hpp"
 

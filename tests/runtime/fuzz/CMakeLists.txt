@@ -1,5 +1,6 @@
 # The readers of outside input, compiled again under sanitizers.
-set(readers digest.cpp files.cpp lookup.cpp program.cpp program_codec.cpp table.cpp workload.cpp)
+set(readers model/program.cpp model/workload.cpp support/digest.cpp support/files.cpp table/lookup.cpp
+            table/program_codec.cpp table/table.cpp)
 list(TRANSFORM readers PREPEND ${PROJECT_SOURCE_DIR}/runtime/)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 

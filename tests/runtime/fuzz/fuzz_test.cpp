@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "runtime/failure.hpp"
-#include "runtime/lookup.hpp"
 #include "runtime/sample_table.hpp"
+#include "runtime/support/failure.hpp"
+#include "runtime/table/lookup.hpp"
 
 namespace fftune {
 namespace {

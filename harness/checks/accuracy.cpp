@@ -1,0 +1,145 @@
+#include "harness/checks/accuracy.hpp"
+
+#include <cmath>
+
+#include "harness/devices/reference.hpp"
+#include "probe/checks/elementwise.hpp"
+#include "runtime/support/cuda.hpp"
+#include "runtime/support/parallel.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr double kDecayDecades = 12;  // from the lowest wavenumber to the highest on an axis
+constexpr double kWideDecades = 8;    // either side of 1
+
+int64_t scalars(const Rows& rows) { return rows.count * rows.used; }
+
+// Calls visit(i) for each i below `count`, on all cores.
+template <class Visitor>
+void for_each_index(int64_t count, const Visitor& visit) {
+  constexpr int64_t kBatch = 1 << 16;
+  parallel_for(ceil_div(count, kBatch), [&](int64_t part) {
+    for (int64_t i = part * kBatch; i < std::min(count, (part + 1) * kBatch); ++i) visit(i);
+  });
+}
+
+Exact decaying_spectrum(const Workload& workload) {
+  const Noise noise{1};
+  const auto frequency = [](int64_t k, int64_t n) {
+    return 2.0 * static_cast<double>(std::min(k, n - k)) / static_cast<double>(n);
+  };
+  Exact spectrum(scalars(workload.spectrum()));
+  for_each_index(std::ssize(spectrum), [&](int64_t i) {
+    const int64_t row = i / 2 / workload.nf();
+    const double radius =
+        std::hypot(frequency(i / 2 % workload.nf(), workload.nx), frequency(row % workload.ny, workload.ny),
+                   frequency(row / workload.ny % workload.nz, workload.nz));
+    spectrum[i] = noise(i) * std::pow(10, -kDecayDecades * radius);
+  });
+  return spectrum;
+}
+
+// Makes X[-k] the conjugate of X[k] where a half spectrum holds both.
+void mirror_planes(const Workload& workload, Exact& spectrum) {
+  const int64_t ny = workload.ny;
+  const int64_t nz = workload.nz;
+  for (int64_t row = 0; row < workload.spectrum().count; ++row) {
+    const int64_t mirror = (row / ny / nz * nz + (nz - row / ny % nz) % nz) * ny + (ny - row % ny) % ny;
+    if (mirror < row) continue;
+    for (const int64_t kx : {int64_t{0}, workload.nx % 2 == 0 ? workload.nx / 2 : 0}) {
+      const long double* from = &spectrum[2 * (row * workload.nf() + kx)];
+      long double* to = &spectrum[2 * (mirror * workload.nf() + kx)];
+      to[0] = from[0];
+      to[1] = to == from ? 0 : -from[1];
+    }
+  }
+}
+
+template <class Real>
+Exact run_as(const Workload& workload, const Executor& executor, const Exact& input) {
+  const Rows from = workload.input();
+  const Rows to = workload.output();
+  std::vector<Real> staged(std::max(from.count * from.pitch, to.count * to.pitch));
+  for_each_index(scalars(from), [&](int64_t i) { staged[offset_of(from, i)] = static_cast<Real>(input[i]); });
+  const DeviceMemory in = allocate_on_device(workload.bytes(from));
+  const DeviceMemory out = allocate_on_device(workload.inplace ? 0 : workload.bytes(to));
+  const DeviceMemory workspace = allocate_on_device(executor.workspace_bytes());
+  const Buffers buffers{in.get(), workload.inplace ? in.get() : out.get(), workspace.get()};
+  check(cudaMemcpy(in.get(), staged.data(), workload.bytes(from), cudaMemcpyHostToDevice),
+        "upload the input");
+  executor.enqueue(buffers, nullptr);
+  check(cudaMemcpy(staged.data(), buffers.out, workload.bytes(to), cudaMemcpyDeviceToHost),
+        "run the transform");
+  Exact result(scalars(to));
+  for_each_index(scalars(to), [&](int64_t i) { result[i] = staged[offset_of(to, i)]; });
+  return result;
+}
+
+}  // namespace
+
+Workload opposite(Workload workload) {
+  if (workload.real()) {
+    workload.kind = workload.inverse() ? Kind::r2c : Kind::c2r;
+  } else {
+    workload.kind = workload.inverse() ? Kind::c2c : Kind::ic2c;
+  }
+  return workload;
+}
+
+Exact exact_transform(const Workload& workload, const Exact& input) {
+  Exact output(scalars(workload.output()));
+  reference_transform(workload, input.data(), output.data());
+  return output;
+}
+
+Exact accuracy_input(const Workload& workload, std::string_view name) {
+  const Noise noise{1};
+  const Noise exponent{2};
+  Exact input(scalars(workload.input()));
+  const int64_t per_item = std::ssize(input) / workload.batch;
+  if (name == "decaying") {
+    input = decaying_spectrum(workload);
+    if (!workload.inverse()) input = exact_transform(opposite(workload), input);
+  } else if (name == "impulse") {
+    // Away from the origin, where every twiddle would be 1.
+    const int64_t at = (per_item * 3 / 10 + workload.input().used * 3 / 7) % per_item / 2 * 2;
+    for (int64_t item = 0; item < workload.batch; ++item) input[item * per_item + at] = 1;
+  } else if (name == "constant") {
+    std::ranges::fill(input, 1 / 3.0L);
+  } else {
+    const bool wide = name == "wide";
+    for_each_index(std::ssize(input), [&](int64_t i) {
+      input[i] = noise(i) * (wide ? std::pow(10, kWideDecades * exponent(i)) : 1);
+    });
+  }
+  for_each_index(std::ssize(input), [&](int64_t i) {
+    input[i] =
+        workload.precision == Precision::f32 ? static_cast<float>(input[i]) : static_cast<double>(input[i]);
+  });
+  if (workload.kind == Kind::c2r) mirror_planes(workload, input);
+  return input;
+}
+
+Exact run_on_gpu(const Workload& workload, const Executor& executor, const Exact& input) {
+  return (workload.precision == Precision::f32 ? run_as<float> : run_as<double>)(workload, executor, input);
+}
+
+TrueError true_error(const Exact& result, const Exact& reference, long double reference_scale) {
+  long double error_squares = 0;
+  long double squares = 0;
+  long double worst = 0;
+  long double largest = 0;
+  for (size_t i = 0; i < reference.size(); ++i) {
+    const long double expected = reference_scale * reference[i];
+    const long double error = std::abs(result[i] - expected);
+    error_squares += error * error;
+    squares += expected * expected;
+    worst = std::max(worst, error);
+    largest = std::max(largest, std::abs(expected));
+  }
+  const auto l2 = static_cast<double>(std::sqrt(error_squares / squares));
+  return {l2, std::isfinite(l2) ? static_cast<double>(worst / largest) : l2};
+}
+
+}  // namespace fftune

@@ -1,0 +1,34 @@
+// True error: the distance from a reference in long double, on inputs that strain a transform differently.
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "runtime/model/executor.hpp"
+
+namespace fftune {
+
+constexpr std::array<std::string_view, 5> kAccuracyInputs{"noise", "impulse", "constant", "decaying", "wide"};
+
+// Dense scalars, whatever the workload's placement.
+using Exact = std::vector<long double>;
+
+// An input that the workload's precision holds exactly. For c2r it is Hermitian, so that cuFFT is defined on
+// it and a round trip returns it.
+Exact accuracy_input(const Workload& workload, std::string_view name);
+Exact exact_transform(const Workload& workload, const Exact& input);
+
+// The transform that undoes this one, up to a factor of the number of points.
+Workload opposite(Workload workload);
+
+Exact run_on_gpu(const Workload& workload, const Executor& executor, const Exact& input);
+
+struct TrueError {
+  double l2 = 0;   // relative to the reference's norm
+  double max = 0;  // relative to its largest value
+};
+
+TrueError true_error(const Exact& result, const Exact& reference, long double reference_scale = 1);
+
+}  // namespace fftune

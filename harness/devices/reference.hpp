@@ -1,0 +1,12 @@
+#pragma once
+
+#include "runtime/model/workload.hpp"
+
+namespace fftune {
+
+// The workload's transform by KISS FFT, each line in long double, on dense buffers that do not overlap.
+// For double and long double.
+template <class Real>
+void reference_transform(const Workload& workload, const Real* in, Real* out);
+
+}  // namespace fftune

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <iosfwd>
+#include <optional>
+#include <string>
+
+#include "harness/machine/clock_lock.hpp"
+#include "probe/clock.hpp"
+#include "runtime/support/files.hpp"
+
+namespace fftune {
+
+struct ClaimOptions {
+  // Sharing admits other programs, but never another fftune: its run would be spoilt and bear no mark.
+  enum class WhenBusy : int { refuse, wait, share };
+
+  std::filesystem::path lock_dir;  // empty: $FFTUNE_LOCK_DIR, else /tmp
+  WhenBusy when_busy = WhenBusy::refuse;
+  bool lock_clocks = false;
+  // How long a GPU may look busy before it counts as such. NVML goes on showing a process that has just
+  // ended, and its utilisation covers up to a second.
+  std::chrono::milliseconds grace{3000};
+  Deadline deadline = kNever;  // of any waiting
+};
+
+// The sole right, among all users' fftune processes, to time on one GPU or MIG slice. It ends with the object
+// or the process. Take it before creating any CUDA context, which would look like someone else's.
+class MachineClaim {
+ public:
+  // Throws, saying what was seen, if the GPU is busy and the options neither wait nor share.
+  MachineClaim(const std::string& uuid, const ClaimOptions& options, std::ostream& log);
+
+  // Others were computing on the GPU.
+  bool shared() const { return shared_; }
+  // What was seen of the machine, for people.
+  const std::string& notes() const { return notes_; }
+
+ private:
+  Descriptor lock_;
+  std::optional<ClockLock> clocks_;
+  bool shared_ = false;
+  std::string notes_;
+};
+
+}  // namespace fftune

@@ -1,0 +1,60 @@
+#include "harness/timing/steady.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/model/samples.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr size_t kShortestPart = 3;  // whose median survives one outlier
+// Timings of a few microseconds scatter by 1 or 2%, and a boosting clock moves in steps of about 1%.
+constexpr double kDriftTolerance = 0.04;
+constexpr double kClockTolerance = 0.03;
+// In median absolute deviations: a noisy series must move by more than its own noise.
+constexpr double kNoiseTolerance = 4;
+
+std::string flaw(const Conditions& before, const Conditions& after,
+                 const std::vector<std::vector<double>>& series) {
+  if (after.throttled() || before.throttled()) return "throttled";
+  if (before.sm_mhz && after.sm_mhz) {
+    const auto [low, high] = std::minmax(*before.sm_mhz, *after.sm_mhz);
+    if (high - low > kClockTolerance * high) {
+      return "the SM clock moved from " + std::to_string(*before.sm_mhz) + " MHz";
+    }
+  }
+  return std::ranges::any_of(series, drifts) ? "the samples drifted" : "";
+}
+
+}  // namespace
+
+bool drifts(std::span<const double> series) {
+  if (series.size() < 2 * kShortestPart) return false;
+  const size_t length = std::max(kShortestPart, series.size() / 3);
+  std::vector<double> deviations;
+  const auto level = [&](std::span<const double> part) {
+    const double centre = median({part.begin(), part.end()});
+    for (const double sample : part) deviations.push_back(std::abs(sample - centre));
+    return centre;
+  };
+  const double first = level(series.first(length));
+  const double last = level(series.last(length));
+  return std::abs(last - first) >
+         std::max(kDriftTolerance * std::min(first, last), kNoiseTolerance * median(deviations));
+}
+
+Steadiness take_steady(const GpuMonitor& monitor,
+                       const std::function<std::vector<std::vector<double>>()>& take) {
+  Conditions before = monitor.read();
+  for (int takes = 1;; ++takes) {
+    const auto series = take();
+    const Conditions after = monitor.read();
+    const std::string spoilt = flaw(before, after, series);
+    if (spoilt.empty()) return {true, to_string(after)};
+    if (takes == kMaxTakes) return {false, spoilt + ": " + to_string(after)};
+    before = after;
+  }
+}
+
+}  // namespace fftune

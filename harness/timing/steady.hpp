@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "harness/machine/gpu_monitor.hpp"
+
+namespace fftune {
+
+struct Steadiness {
+  bool steady = false;
+  std::string conditions;  // the GPU's state after the last take, led by what spoilt it if something did
+};
+
+constexpr int kMaxTakes = 4;
+
+// Whether times in the order taken end at another level than they began. Fewer than six cannot show that.
+bool drifts(std::span<const double> series);
+
+// Calls `take`, which returns one series for each subject, until a take is steady or kMaxTakes were not. A
+// take is spoilt by throttling, by a moving SM clock or by drift. The caller keeps the last one.
+Steadiness take_steady(const GpuMonitor& monitor,
+                       const std::function<std::vector<std::vector<double>>()>& take);
+
+}  // namespace fftune

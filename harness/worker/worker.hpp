@@ -1,0 +1,71 @@
+// Compilers and candidates run in a worker process, where a crash or a hang costs only that process.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
+#include <stdexcept>
+
+#include "harness/machine/gpu_info.hpp"
+#include "harness/worker/process.hpp"
+#include "probe/checks/validation.hpp"
+#include "probe/timing/protocol.hpp"
+
+namespace fftune {
+
+// In place of a GPU's ordinal.
+constexpr int kHostDevice = -1;
+
+// Tells a worker which subject to make and time.
+struct SubjectRequest {
+  enum class Kind : int { program, lone_pass, baseline, fallback };
+  Kind kind = Kind::program;
+  Program program;
+};
+
+// The worker is gone. The next request starts another.
+class WorkerLost : public std::runtime_error {
+ public:
+  enum class Cause : int {
+    fault,    // it crashed, or the GPU reported a fault
+    overdue,  // it had not answered by the deadline
+    outside,  // something else ended it, such as a scheduler or a shortage of memory
+  };
+
+  WorkerLost(Cause cause, const std::string& message) : runtime_error(message), cause_(cause) {}
+  Cause cause() const { return cause_; }
+
+ private:
+  Cause cause_;
+};
+
+// A worker's exceptions are thrown again here, as Failure or CompileError. Not for concurrent threads.
+class Worker {
+ public:
+  Worker(std::filesystem::path program, int device);
+  ~Worker();
+
+  GpuInfo describe_gpu(Deadline deadline);
+  std::string compiler_identity(Deadline deadline);
+  std::string compile(const std::string& source, int architecture, const std::filesystem::path& cache,
+                      Deadline deadline);
+  void require_memory(const Workload& workload, Deadline deadline);
+  // Without a program, validates the cuFFT fallback.
+  Verdict validate(const Workload& workload, const std::optional<Program>& program, Deadline deadline);
+  Timings time(const Workload& workload, const std::vector<SubjectRequest>& requests, Protocol protocol,
+               int samples, Deadline deadline);
+
+ private:
+  struct Connection;
+  nlohmann::json call(const char* verb, nlohmann::json request, Deadline deadline);
+
+  std::filesystem::path program_;
+  int device_;
+  std::unique_ptr<Connection> connection_;
+};
+
+// The worker's side: answers requests on the socket until it closes.
+void serve_requests(int socket);
+
+}  // namespace fftune

@@ -1,0 +1,104 @@
+#include "harness/devices/compiler.hpp"
+#include "harness/devices/host_device.hpp"
+#include "harness/devices/work_stream.hpp"
+#include "harness/timing/steady_timing.hpp"
+#include "harness/worker/worker_messages.hpp"
+#include "runtime/fallback/fallback.hpp"
+#include "runtime/support/cuda.hpp"
+
+namespace fftune {
+namespace {
+
+using nlohmann::json;
+
+// Not 1 and not a power of two, so that a pass that ignores the scale, or applies it twice, is caught.
+constexpr double kValidationScale = -0.75;
+
+class Server {
+ public:
+  json answer(const json& request) {
+    ordinal_ = request["device"];
+    try {
+      return {{"result", dispatch(request["verb"], request)}};
+    } catch (const CompileError& error) {
+      return {{"compile_error", error.what()}};
+    } catch (const Failure& failure) {
+      // A fault sticks to the context: every later call fails too.
+      if (monitor_ && cudaDeviceSynchronize() != cudaSuccess) return {{"fault", failure.what()}};
+      return {{"failure", failure.what()}, {"status", failure.status()}};
+    } catch (const std::bad_alloc&) {
+      return {{"failure", "out of memory"}, {"status", FFTUNE_ERROR_OUT_OF_MEMORY}};
+    } catch (const std::exception& error) {
+      return {{"failure", error.what()}, {"status", FFTUNE_ERROR_INTERNAL}};
+    }
+  }
+
+ private:
+  json dispatch(const std::string& verb, const json& request) {
+    if (verb == "describe") return query_gpu(ordinal_);
+    if (verb == "identify") return nvrtc_identity();
+    if (verb == "compile") {
+      return pack_bytes(
+          compile(request["source"], request["architecture"], request["cache"].get<std::string>()));
+    }
+    start_device();
+    const Workload workload = request["workload"];
+    if (verb == "validate") return check_program(workload, request["program"]);
+    if (verb == "time") return time(workload, request["subjects"], request["protocol"], request["samples"]);
+    require_memory(*device_, workload);
+    return {};
+  }
+
+  void start_device() {
+    if (device_) return;
+    if (ordinal_ == kHostDevice) {
+      device_ = make_host_device();
+      return;
+    }
+    check(cudaSetDevice(ordinal_), "start the GPU");
+    device_ = make_gpu_device(work_stream());
+    monitor_ = std::make_unique<GpuMonitor>(query_gpu(ordinal_).uuid);
+  }
+
+  json check_program(const Workload& workload, const Program& program) {
+    const std::unique_ptr<Executor> executor = program.variants.empty()
+                                                   ? std::make_unique<Fallback>(workload, kValidationScale)
+                                                   : device_->load(program, workload, kValidationScale);
+    const Verdict verdict = validate(*device_, workload, *executor, kValidationScale);
+    json result{{"flaw", verdict.flaw}};
+    if (verdict.error) result["error"] = *verdict.error;
+    return result;
+  }
+
+  Subject subject_for(const Workload& workload, const SubjectRequest& request) {
+    if (request.kind == SubjectRequest::Kind::baseline) return cufft_subjects(workload).baseline;
+    if (request.kind == SubjectRequest::Kind::fallback)
+      return {std::make_shared<Fallback>(workload, 1), workload.inplace};
+    return {device_->load(request.program, workload, 1),
+            workload.inplace || request.kind == SubjectRequest::Kind::lone_pass};
+  }
+
+  Timings time(const Workload& workload, const std::vector<SubjectRequest>& requests, Protocol protocol,
+               int samples) {
+    if (!monitor_) refuse("the host checks results and gives no times");
+    std::vector<Subject> subjects;
+    subjects.reserve(requests.size());
+    for (const SubjectRequest& request : requests) subjects.push_back(subject_for(workload, request));
+    return time_steadily(*monitor_, workload, subjects, protocol, samples);
+  }
+
+  int ordinal_ = kHostDevice;
+  std::unique_ptr<Device> device_;
+  std::unique_ptr<GpuMonitor> monitor_;  // set once a GPU is in use
+};
+
+}  // namespace
+
+void serve_requests(int socket) {
+  Server server;
+  while (const std::optional<std::string> request = receive_message(socket, kNever)) {
+    if (!send_message(socket, serialise(server.answer(json::from_msgpack(*request))))) return;
+  }
+}
+
+}  // namespace fftune

@@ -1,0 +1,42 @@
+// A family is a way to split a workload into passes. It knows nothing of schedules, and the tuner nothing
+// of families.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernels/device_limits.hpp"
+#include "kernels/families/pass.hpp"
+
+namespace fftune {
+
+struct Decomposition {
+  std::string family;
+  std::string variant;  // tells it from the family's others; one word
+  std::vector<Pass> passes;
+  int64_t workspace_per_item = 0;  // bytes
+
+  std::string name() const { return variant.empty() ? family : family + " " + variant; }
+};
+
+struct Family {
+  std::string_view name;
+  std::string_view summary;
+  // None where the family does not apply. Passes are listed in the forward direction; decompositions()
+  // sets the name, the sign and the scale, and transposes them for c2r.
+  std::vector<Decomposition> (*decompose)(const Workload& workload, const DeviceLimits& limits);
+  bool thorough_only = false;  // it has won nowhere yet, so only a thorough search tries it
+};
+
+std::span<const Family> families();
+
+// Why no family has kernels for this workload; empty if some have.
+std::string beyond_our_kernels(const Workload& workload);
+
+// With their passes in the order they run.
+std::vector<Decomposition> decompositions(const Family& family, const Workload& workload,
+                                          const DeviceLimits& limits);
+
+}  // namespace fftune

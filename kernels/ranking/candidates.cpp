@@ -1,0 +1,256 @@
+#include "kernels/ranking/candidates.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "kernels/ranking/cost_model.hpp"
+#include "kernels/ranking/factorings.hpp"
+#include "kernels/schedule/occupancy.hpp"
+#include "kernels/schedule/shared_layout.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr int kMaxRounds = 4;
+constexpr int kMaxCopyRounds = 16;
+constexpr int kMaxCellsPerThread = 96;  // over all rounds of a stage; bounds the code's size
+constexpr int kMaxTile = 256;
+constexpr int kMaxAhead = 4096;
+constexpr double kCrowdedL2 = 0.3;  // below this share, cache hints change nothing
+constexpr int kMinRunBytes = 32;
+constexpr int kRoomyTileCells = 4096;  // a tile grows beyond this only to widen its runs
+constexpr int kWideRunBytes = 256;
+// Each better candidate with the same factoring or tile sets one back by this much, so that a short list
+// tests the model's guess in more than one way.
+constexpr double kSameFactoringHandicap = 0.04;
+constexpr double kSameTileHandicap = 0.004;
+
+using Tile = std::vector<int>;
+
+// Tiles widen the loops that are contiguous in the source or the sink, then one more to fill a block.
+std::vector<Tile> tiles_for(const Pass& pass, int64_t batch) {
+  const auto count = [&](size_t l) { return pass.loops[l].count * (l == 0 ? batch : 1); };
+  int64_t points = 1;
+  for (const Axis& axis : pass.axes) points *= axis.length;
+  const auto cells = [&](const Tile& tile) {
+    int64_t total = pass.halves() ? points / 2 : points;
+    for (const int size : tile) total *= size;
+    return total;
+  };
+
+  const int widest = pass.loops.size() == 1 ? kRoomyTileCells : kMaxTile;
+  std::vector<Tile> tiles{Tile(pass.loops.size(), 1)};
+  const auto widen = [&](size_t l, bool contiguous) {
+    for (Tile tile : std::exchange(tiles, {})) {
+      for (int size = 1; size <= widest && size < 2 * count(l); size *= 2) {
+        tile[l] = static_cast<int>(std::min<int64_t>(size, count(l)));
+        const int run = size * pass.cell_bytes();
+        if (size > 1 && cells(tile) > kRoomyTileCells && !(contiguous && run <= kWideRunBytes)) break;
+        if (contiguous && run < kMinRunBytes && size < count(l) && points < kRoomyTileCells / 4) continue;
+        tiles.push_back(tile);
+      }
+    }
+  };
+  std::optional<size_t> filler;
+  for (size_t l = 0; l < pass.loops.size(); ++l) {
+    const Loop& loop = pass.loops[l];
+    if (count(l) == 1) continue;
+    if (loop.source_stride == 1 || loop.sink_stride == 1) {
+      widen(l, true);
+    } else if (!filler || loop.source_stride < pass.loops[*filler].source_stride) {
+      filler = l;
+    }
+  }
+  if (filler) widen(*filler, false);
+  return tiles;
+}
+
+// Block sizes that finish some stage in whole rounds with less than a warp idle.
+std::set<int> thread_counts(const Tiling& tiling) {
+  std::set<int> counts;
+  for (const Stage& stage : tiling.stages) {
+    for (int rounds = 1; rounds <= (stage.held.empty() ? kMaxCopyRounds : kMaxRounds);
+         rounds += stage.held.empty() ? rounds : 1) {
+      counts.insert(static_cast<int>(round_up(ceil_div(stage.tasks(), rounds), kWarp)));
+    }
+  }
+  std::erase_if(counts, [&](int threads) {
+    return std::ranges::any_of(tiling.stages, [&](const Stage& stage) {
+      const int64_t rounds = ceil_div(stage.tasks(), threads);
+      return rounds > 2 * kMaxCopyRounds || rounds * tiling.held_cells(stage) > kMaxCellsPerThread;
+    });
+  });
+  return counts;
+}
+
+// Sets as many blocks as are of use and fit without spilling. Returns false if not even one fits.
+bool fill_sm(const Pass& pass, int64_t batch, Schedule& schedule, const Tiling& tiling,
+             const DeviceLimits& limits) {
+  const int64_t wanted = ceil_div(grid_of(pass, schedule.tile).blocks(batch), limits.model.multiprocessors);
+  const int needed = registers_needed(pass, schedule, tiling);
+  schedule.blocks = static_cast<int>(
+      std::min<int64_t>({wanted, limits.blocks_per_sm, limits.threads_per_sm / schedule.threads}));
+  while (schedule.blocks > 1 &&
+         (registers_allowed(schedule, limits) < needed || !fits(pass, schedule, tiling, limits))) {
+    --schedule.blocks;
+  }
+  return fits(pass, schedule, tiling, limits);
+}
+
+// The best block size for each factoring and tile, with and without bulk copy, ignoring bank conflicts.
+std::vector<Candidate> rough_candidates(const Pass& pass, int64_t batch, const DeviceLimits& limits) {
+  std::vector<Candidate> found;
+  const std::vector<Tile> tiles = tiles_for(pass, batch);
+  for (const Factoring& factoring : factorings(pass)) {
+    for (const Tile& tile : tiles) {
+      const Tiling tiling(pass, factoring, tile);
+      if (pass.matrix && std::ranges::none_of(tiling.stages, &Stage::matrix)) break;
+      if (tiling.cells() * pass.cell_bytes() > limits.shared_per_block) continue;
+      const std::set<int> counts = thread_counts(tiling);
+      for (const bool bulk : {false, true}) {
+        if (bulk && bulk_cells(pass, tile) == 0) continue;
+        Schedule schedule{.stages = factoring, .tile = tile, .bulk = bulk};
+        std::optional<Candidate> best;
+        for (const int threads : counts) {
+          schedule.threads = threads;
+          if (!fill_sm(pass, batch, schedule, tiling, limits)) continue;
+          const double cycles = predicted_cycles(demand_of(pass, batch, schedule, tiling, {}, limits));
+          if (!best || cycles < best->cycles) best = {schedule, cycles};
+        }
+        if (best) found.push_back(std::move(*best));
+      }
+    }
+  }
+  return found;
+}
+
+void keep_varied_best(std::vector<Candidate>& candidates, size_t count) {
+  std::ranges::stable_sort(candidates, {}, &Candidate::cycles);
+  std::map<Factoring, int> same_factoring;
+  std::map<std::pair<Tile, bool>, int> same_tile;
+  std::vector<std::pair<double, size_t>> order;
+  for (const auto& [schedule, cycles] : candidates) {
+    const double handicap = kSameFactoringHandicap * same_factoring[schedule.stages]++ +
+                            kSameTileHandicap * same_tile[{schedule.tile, schedule.bulk}]++;
+    order.emplace_back(cycles * (1 + handicap), order.size());
+  }
+  std::ranges::sort(order);
+  order.resize(std::min(order.size(), count));
+  std::vector<Candidate> kept;
+  kept.reserve(order.size());
+  for (const auto& [score, index] : order) kept.push_back(std::move(candidates[index]));
+  candidates = std::move(kept);
+}
+
+// Prefetching further than a sixth of L2 evicts what it fetched.
+int usual_ahead(const Pass& pass, const Tiling& tiling, const DeviceLimits& limits) {
+  return static_cast<int>(
+      std::min<int64_t>(limits.model.l2_bytes / 6 / (tiling.cells() * pass.cell_bytes()), kMaxAhead));
+}
+
+// Turns on what usually helps a pass of this size. The search can turn each off again.
+void set_usual_knobs(const Pass& pass, Schedule& schedule, const Tiling& tiling, const Demand& demand,
+                     const DeviceLimits& limits) {
+  if (pass.axes.empty()) return;
+  if (demand.memory > 0) {
+    const bool exposed = schedule.blocks <= 2 && demand.waves > 3;
+    if (exposed && limits.has_bulk_copy() && can_prefetch(pass, schedule.tile))
+      schedule.ahead = usual_ahead(pass, tiling, limits);
+    return;
+  }
+  // Where a pass is short, its start matters, and spare registers shorten it.
+  schedule.early = true;
+  schedule.early = registers_needed(pass, schedule, tiling) <= registers_allowed(schedule, limits);
+  schedule.primed =
+      demand.waves == 1 && limits.has_dependent_launch() && pass.input().buffer.role != Role::input;
+}
+
+}  // namespace
+
+std::vector<Candidate> ranked_candidates(const Pass& pass, int64_t batch, const DeviceLimits& limits,
+                                         size_t count) {
+  std::vector<Candidate> candidates = rough_candidates(pass, batch, limits);
+  keep_varied_best(candidates, 2 * count + 16);
+  for (auto& [schedule, cycles] : candidates) {
+    Tiling tiling(pass, schedule.stages, schedule.tile);
+    const SharedLayout layout = lay_out(tiling, pass.cell_bytes(), room_for_cells(pass, schedule, limits));
+    const Demand demand = demand_of(pass, batch, schedule, tiling, layout.conflicts, limits);
+    cycles = predicted_cycles(demand);
+    set_usual_knobs(pass, schedule, tiling, demand, limits);
+  }
+  keep_varied_best(candidates, count);
+  return candidates;
+}
+
+std::vector<Schedule> kernel_neighbours(const Pass& pass, int64_t batch, const Schedule& schedule,
+                                        const DeviceLimits& limits) {
+  std::vector<Schedule> found;
+  const auto offer = [&]<class T>(T Schedule::* knob, const std::type_identity_t<T>& value,
+                                  bool refill = false) {
+    Schedule next = schedule;
+    next.*knob = value;
+    const Tiling tiling(pass, next.stages, next.tile);
+    const bool fitting =
+        refill ? fill_sm(pass, batch, next, tiling, limits) : fits(pass, next, tiling, limits);
+    if (fitting && next != schedule) found.push_back(std::move(next));
+  };
+  const Tiling tiling(pass, schedule.stages, schedule.tile);
+  const Demand demand = demand_of(pass, batch, schedule, tiling, {}, limits);
+  const bool exceeds_l2 = demand.memory > 0;
+
+  if (demand.share_of_l2 > kCrowdedL2) {
+    if (!(schedule.bulk && pass.transposed)) {
+      for (const LoadHint hint : {LoadHint::cached, LoadHint::streaming}) offer(&Schedule::load, hint);
+      if (exceeds_l2) offer(&Schedule::load, LoadHint::prefetching);
+    }
+    if (!(schedule.bulk && !pass.transposed)) {
+      for (const StoreHint hint : {StoreHint::cached, StoreHint::streaming}) offer(&Schedule::store, hint);
+    }
+  }
+  if (exceeds_l2) {
+    const int usual = usual_ahead(pass, tiling, limits);
+    for (const int ahead : {0, usual / 2, usual}) offer(&Schedule::ahead, ahead);
+    // Keeping all of this pass out of L2 saves the other's data, which neither hint does alone.
+    Schedule passing = schedule;
+    passing.load = LoadHint::streaming;
+    passing.store = StoreHint::streaming;
+    passing.ahead = 0;
+    if (passing != schedule) found.push_back(passing);
+  }
+  if (!exceeds_l2 && limits.has_dependent_launch()) offer(&Schedule::primed, !schedule.primed);
+  offer(&Schedule::bulk, !schedule.bulk, true);
+  if (!pass.axes.empty()) {
+    offer(&Schedule::early, !schedule.early);
+    offer(&Schedule::packed, !schedule.packed);
+  }
+
+  // One more block squeezes the registers, and one fewer frees them.
+  offer(&Schedule::blocks, schedule.blocks + std::max(schedule.blocks / 3, 1));
+  if (exceeds_l2) offer(&Schedule::blocks, schedule.blocks - 1);
+  const std::set<int> counts = thread_counts(tiling);
+  const auto larger = counts.upper_bound(schedule.threads);
+  const auto same = counts.lower_bound(schedule.threads);
+  if (larger != counts.end()) offer(&Schedule::threads, *larger, true);
+  if (same != counts.begin()) offer(&Schedule::threads, *std::prev(same), true);
+  return found;
+}
+
+std::vector<Schedule> launch_neighbours(const Pass& pass, const Schedule& schedule,
+                                        const DeviceLimits& limits) {
+  std::vector<Schedule> found;
+  if (limits.has_dependent_launch()) {
+    for (const Trigger trigger : {Trigger::end, Trigger::start, Trigger::last_stage}) {
+      found.emplace_back(schedule).trigger = trigger;
+    }
+  }
+  const int least = least_carveout(pass, schedule, limits);
+  for (const int carveout : std::set{-1, least, std::min(2 * least, 100), 100}) {
+    found.emplace_back(schedule).carveout = carveout;
+  }
+  std::erase(found, schedule);
+  return found;
+}
+
+}  // namespace fftune

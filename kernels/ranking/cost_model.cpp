@@ -1,0 +1,154 @@
+#include "kernels/ranking/cost_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "kernels/emit/math/butterfly.hpp"
+#include "kernels/schedule/occupancy.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr double kSector = 32;
+constexpr double kLine = 128;
+constexpr double kF32Lanes = 128;
+constexpr double kL2BytesPerCycle = 24;  // for one SM while all are busy
+constexpr double kDramBytesPerCycle = 11;
+constexpr double kIndexInstructions = 14;  // per task
+
+// What one warp-wide access to global memory costs.
+struct Coalescing {
+  double lines = 1;      // wavefronts through L1
+  double overfetch = 1;  // bytes in the sectors touched, over the bytes wanted
+};
+
+Coalescing coalescing(const Pass& pass, const Schedule& schedule, const Tiling& tiling, bool sink) {
+  const Stage& stage = sink ? tiling.stages.back() : tiling.stages.front();
+  const auto stride = sink ? &Digit::sink_stride : &Digit::source_stride;
+  const int element = pass.bytes(sink ? pass.sink : pass.source);
+  int64_t run = 1;
+  for (const Range& lane : stage.lanes) {
+    if (tiling.digits[lane.digit].*stride == run) run *= lane.count;
+  }
+  // The alignment that all runs share.
+  auto alignment = static_cast<int64_t>(sink && tiling.halved >= 0 ? element : kLine);
+  const auto admit = [&](int64_t step) {
+    if (step >= run) alignment = std::gcd(alignment, step * element);
+  };
+  for (const Digit& digit : tiling.digits) admit(digit.*stride);
+  for (size_t l = 0; l < pass.loops.size(); ++l) {
+    admit(schedule.tile[l] * (sink ? pass.loops[l].sink_stride : pass.loops[l].source_stride));
+  }
+  const auto bytes = static_cast<double>(std::min<int64_t>(run, stage.matrix ? kWarp / 4 : kWarp) * element);
+  const auto touched = [&](double unit) {
+    const double grain = std::min(static_cast<double>(alignment), unit);
+    return (std::ceil(bytes / grain) * grain + unit - grain) / unit;
+  };
+  return {touched(kLine) * kWarp * element / bytes, touched(kSector) * kSector / bytes};
+}
+
+struct Work {
+  double operations = 0;
+  double twiddles = 0;
+};
+
+Work work_of(const Pass& pass, const Tiling& tiling, const Stage& stage) {
+  Work work{.twiddles = static_cast<double>(twiddles_of(pass, tiling, stage))};
+  const double cells = tiling.held_cells(stage);
+  for (const Range& held : stage.held) {
+    const Digit& digit = tiling.digits[held.digit];
+    if (stage.matrix) {  // splitting each value, and a fragment for each pair of parts
+      work.operations += 20 * cells + 8 * cells * cells;
+      work.twiddles += cells * cells / 2;
+    } else {
+      work.operations += cells / digit.kept * butterfly_operations(digit.extent, held.digit == tiling.halved);
+    }
+    work.operations += 4 * roots_of(pass, digit) * cells * (digit.kept - 1) / digit.kept;
+  }
+  return work;
+}
+
+// A sum that the largest term dominates, as resources partly overlap.
+double blend(std::initializer_list<double> terms, double power) {
+  double sum = 0;
+  for (const double term : terms) sum += std::pow(term, power);
+  return std::pow(sum, 1 / power);
+}
+
+}  // namespace
+
+Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, const Tiling& tiling,
+                 const std::vector<double>& conflicts, const DeviceLimits& limits) {
+  const Coalescing source = coalescing(pass, schedule, tiling, false);
+  const Coalescing sink = schedule.bulk ? Coalescing{pass.cell_bytes() * kWarp / kLine}
+                                        : coalescing(pass, schedule, tiling, true);
+  const double lanes = kF32Lanes / (pass.precision == Precision::f64 ? limits.f32_per_f64 : 1);
+  const double cell_wavefronts = pass.cell_bytes() * kWarp / kLine;
+  Demand demand;
+  demand.spills = std::max(0, registers_needed(pass, schedule, tiling) - registers_allowed(schedule, limits));
+  for (size_t s = 0; s < tiling.stages.size(); ++s) {
+    const Stage& stage = tiling.stages[s];
+    const bool first = s == 0;
+    const bool last = s + 1 == tiling.stages.size();
+    const double cells = tiling.held_cells(stage);
+    const double inputs = first ? product(stage.held) : cells;
+    const Work work = work_of(pass, tiling, stage);
+    // With kx spread over the lanes, each access to a half spectrum is a direct and a mirrored one.
+    const bool twice = last && tiling.halved >= 0 && std::ranges::none_of(stage.held, [&](const Range& held) {
+                         return tiling.digits[held.digit].axis + 1 == std::ssize(pass.axes);
+                       });
+    const double folding = last && pass.sink.fold && !schedule.bulk ? 8 * cells : 0;
+    const double instructions = work.operations + work.twiddles + inputs + cells * (twice ? 4 : 1) + folding +
+                                (stage.held.empty() ? 2 : kIndexInstructions);
+    const double shared = cell_wavefronts * (conflicts.empty() ? 1 : conflicts[s]);
+    const double rounds = Deal(stage, schedule).rounds;
+    const double warps = last && schedule.bulk ? rounds * schedule.threads / kWarp
+                                               : static_cast<double>(ceil_div(stage.tasks(), kWarp));
+    demand.issue += warps * instructions / 4;
+    demand.arithmetic += warps * work.operations * kWarp / lanes;
+    demand.wavefronts += warps * ((first ? 0 : inputs * shared) + (last ? 0 : cells * shared) +
+                                  (last && schedule.bulk ? 2 * cells * cell_wavefronts : 0) +
+                                  work.twiddles * cell_wavefronts / 2);
+    if (first) (pass.transposed ? demand.write_lines : demand.read_lines) = warps * inputs * source.lines;
+    if (last) (pass.transposed ? demand.read_lines : demand.write_lines) = warps * cells * sink.lines;
+    demand.latency += rounds * (instructions + work.operations * (kF32Lanes / lanes - 1));
+  }
+  const auto tile_bytes = static_cast<double>(product(tiling.stages[0].held)) * tiling.stages[0].tasks() *
+                          pass.bytes(pass.source);
+  demand.reads = tile_bytes * (pass.transposed ? sink : source).overfetch / kL2BytesPerCycle;
+  demand.writes = tile_bytes * (pass.transposed ? source : sink).overfetch / kL2BytesPerCycle;
+
+  const auto total = static_cast<double>(grid_of(pass, schedule.tile).blocks(batch));
+  demand.blocks = std::ceil(total / limits.model.multiprocessors);
+  for (double* per_block : {&demand.issue, &demand.arithmetic, &demand.wavefronts, &demand.reads,
+                            &demand.writes, &demand.read_lines, &demand.write_lines}) {
+    *per_block *= demand.blocks;
+  }
+  const double traffic = 2 * total * tile_bytes;
+  demand.share_of_l2 = traffic / static_cast<double>(limits.model.l2_bytes);
+  if (demand.share_of_l2 > 0.75) {
+    demand.memory = traffic / limits.model.multiprocessors / kDramBytesPerCycle;
+  }
+  demand.resident_blocks = std::min<double>(schedule.blocks, demand.blocks);
+  demand.waves = std::ceil(demand.blocks / schedule.blocks);
+  demand.latency *= demand.waves;
+  demand.barriers = static_cast<double>(tiling.stages.size()) - 1 + (schedule.bulk ? 2 : 0);
+  return demand;
+}
+
+// The weights are a least-squares fit to passes timed alone on an H100.
+double predicted_cycles(const Demand& demand) {
+  constexpr double kLaunch = 1760;
+  const double core = std::max(1.7 * demand.issue, 2.1 * demand.arithmetic);
+  const double l1 = 1.2 * demand.wavefronts + 1.5 * demand.read_lines + 2 * demand.write_lines;
+  const double l2 = 0.1 * demand.reads + 2.4 * demand.writes;
+  const double dram =
+      demand.memory > 0 ? 0.84 * demand.memory + 1.6 * (demand.read_lines + demand.write_lines) : 0;
+  const double chain = 2.7 * demand.latency + 160 * demand.waves * demand.barriers + 230 * demand.blocks;
+  // A block loads, computes and stores in turn, so only other blocks can fill its gaps.
+  const double exposed = 0.23 * (core + l1) / demand.resident_blocks;
+  return kLaunch + (blend({core, l1, std::max(l2, dram), chain}, 4) + exposed) * (1 + 0.02 * demand.spills);
+}
+
+}  // namespace fftune

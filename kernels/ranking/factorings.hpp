@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/families/pass.hpp"
+#include "kernels/schedule/schedule.hpp"
+
+namespace fftune {
+
+// The ways to deal a pass's axes into stages that fit a thread's registers: those with the fewest stages,
+// or up to two more, and of these the best balanced.
+std::vector<Factoring> factorings(const Pass& pass);
+
+}  // namespace fftune

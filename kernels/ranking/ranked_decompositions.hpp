@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/ranking/candidates.hpp"
+#include "kernels/recipe.hpp"
+
+namespace fftune {
+
+// A decomposition that fits the device, with the candidates for each of its passes.
+struct RankedDecomposition {
+  Decomposition decomposition;
+  std::vector<std::vector<Candidate>> candidates;
+  double cycles = 0;  // predicted for the best of each
+
+  Recipe favourite() const;
+};
+
+// Best predicted first, with at most `count` candidates for each pass.
+std::vector<RankedDecomposition> rank_decompositions(const Workload& workload, const DeviceLimits& limits,
+                                                     size_t count, bool every_family);
+
+// Why there are none.
+std::string why_none_ranks(const Workload& workload);
+
+}  // namespace fftune

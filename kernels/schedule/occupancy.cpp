@@ -1,0 +1,72 @@
+#include "kernels/schedule/occupancy.hpp"
+
+#include <algorithm>
+
+#include "kernels/schedule/shared_layout.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr int kReservedSharedBytes = 1024;  // by the driver, for each block
+constexpr int kBarrierBytes = 16;
+constexpr int kMaxThreads = 1024;
+constexpr int kMaxRegisters = 255;
+constexpr int kMinRegisters = 32;
+constexpr int kSchedulers = 4;       // each with its quarter of the registers
+constexpr int kRegisterGranule = 8;  // per thread
+constexpr int kIndexRegisters = 20;
+
+}  // namespace
+
+int64_t room_for_cells(const Pass& pass, const Schedule& schedule, const DeviceLimits& limits) {
+  const int bytes =
+      std::min(limits.shared_per_block, limits.shared_per_sm / schedule.blocks - kReservedSharedBytes);
+  return (bytes - kBarrierBytes) / pass.cell_bytes();
+}
+
+int64_t shared_bytes(const Pass& pass, const Schedule& schedule, int64_t layout_cells) {
+  if (!schedule.bulk) return layout_cells * pass.cell_bytes();
+  const int64_t cells = std::max(layout_cells, bulk_cells(pass, schedule.tile));
+  return round_up(cells * pass.cell_bytes() + sizeof(uint64_t), kBarrierBytes);
+}
+
+int least_carveout(const Pass& pass, const Schedule& schedule, const DeviceLimits& limits) {
+  Tiling tiling(pass, schedule.stages, schedule.tile);
+  const SharedLayout layout = lay_out(tiling, pass.cell_bytes(), room_for_cells(pass, schedule, limits));
+  const int64_t bytes = schedule.blocks * (shared_bytes(pass, schedule, layout.cells) + kReservedSharedBytes);
+  return static_cast<int>(std::min<int64_t>(ceil_div(100 * bytes, limits.shared_per_sm), 100));
+}
+
+int registers_needed(const Pass& pass, const Schedule& schedule, const Tiling& tiling) {
+  int cells = 0;
+  for (const Stage& stage : tiling.stages) {
+    const bool all_rounds = stage.held.empty() || (schedule.bulk && &stage == &tiling.stages.back());
+    cells = std::max(cells, tiling.held_cells(stage) * (all_rounds ? Deal(stage, schedule).rounds : 1));
+  }
+  for (const Stage& stage : tiling.stages) {
+    if (schedule.early) cells += twiddles_of(pass, tiling, stage) * Deal(stage, schedule).rounds;
+  }
+  return cells * pass.cell_bytes() / 4 + kIndexRegisters;
+}
+
+int registers_allowed(const Schedule& schedule, const DeviceLimits& limits) {
+  const int64_t warps = round_up(schedule.blocks * schedule.threads / kWarp, kSchedulers);
+  const auto registers = static_cast<int>(limits.registers_per_sm / (warps * kWarp));
+  return std::min(registers / kRegisterGranule * kRegisterGranule, kMaxRegisters);
+}
+
+bool fits(const Pass& pass, const Schedule& schedule, const Tiling& tiling, const DeviceLimits& limits) {
+  if (schedule.threads < kWarp || schedule.threads > kMaxThreads || schedule.threads % kWarp != 0)
+    return false;
+  if (schedule.blocks < 1 || schedule.blocks > limits.blocks_per_sm) return false;
+  if (schedule.blocks * schedule.threads > limits.threads_per_sm) return false;
+  if (registers_allowed(schedule, limits) < kMinRegisters) return false;
+  if (schedule.packed && !(limits.has_packed_arithmetic() && pass.precision == Precision::f32)) return false;
+  if (schedule.ahead > 0 && !(limits.has_bulk_copy() && can_prefetch(pass, schedule.tile))) return false;
+  const int64_t bulk = schedule.bulk ? bulk_cells(pass, schedule.tile) : 0;
+  if (schedule.bulk && (bulk == 0 || !limits.has_bulk_copy())) return false;
+  return std::max(tiling.stages.size() > 1 ? tiling.cells() : 0, bulk) <=
+         room_for_cells(pass, schedule, limits);
+}
+
+}  // namespace fftune

@@ -1,0 +1,136 @@
+#include "kernels/schedule/tiling.hpp"
+
+#include <algorithm>
+
+#include "runtime/support/failure.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr int kMatrixLanes = 4;
+constexpr int kMaxMatrixRadix = 16;
+
+}  // namespace
+
+int product(const std::vector<Range>& ranges) {
+  int total = 1;
+  for (const Range& range : ranges) total *= range.count;
+  return total;
+}
+
+Tiling::Tiling(const Pass& pass, const Factoring& factoring, const std::vector<int>& tile)
+    : stages(factoring.size()) {
+  if (tile.size() != pass.loops.size()) refuse("the recipe's tile does not fit its pass");
+  std::vector<int> done(pass.axes.size(), 1);
+  for (size_t s = 0; s < stages.size(); ++s) {
+    for (const auto& [name, radix] : factoring[s]) {
+      const auto axis = std::ranges::find(pass.axes, name, &Axis::name);
+      const auto a = static_cast<int>(axis - pass.axes.begin());
+      if (axis == pass.axes.end() || radix < 2 || axis->length / done[a] % radix != 0) {
+        refuse("the recipe's radices do not divide its axes");
+      }
+      const int span = axis->length / done[a] / radix;
+      stages[s].held.push_back({static_cast<int>(digits.size()), radix});
+      digits.push_back(
+          {radix, radix, a, -1, span, done[a], span * axis->source_stride, done[a] * axis->sink_stride});
+      done[a] *= radix;
+    }
+  }
+  if (!std::ranges::equal(done, pass.axes, {}, {}, &Axis::length))
+    refuse("the recipe leaves an axis unfinished");
+  if (pass.halves() && !digits.empty()) {
+    if (stages[0].held.empty()) refuse("the recipe's first stage is empty");
+    std::ranges::stable_sort(stages[0].held, std::greater{}, &Range::count);  // the largest wastes least
+    halved = stages[0].held[0].digit;
+    digits[halved].kept = digits[halved].extent / 2 + 1;
+  }
+  for (int l = 0; l < std::ssize(tile); ++l) {
+    const Loop& loop = pass.loops[l];
+    if (tile[l] > 1) digits.push_back({tile[l], tile[l], -1, l, 1, 1, loop.source_stride, loop.sink_stride});
+  }
+
+  for (Stage& stage : stages) {
+    Range* only = stage.held.size() == 1 ? stage.held.data() : nullptr;
+    stage.matrix = pass.matrix && only && only->digit != halved && only->count % kMatrixLanes == 0 &&
+                   only->count <= kMaxMatrixRadix;
+    if (stage.matrix) {
+      stage.lanes.push_back({only->digit, kMatrixLanes});
+      *only = {only->digit, only->count / kMatrixLanes, kMatrixLanes};
+    }
+    for (int d = 0; d < std::ssize(digits); ++d) {
+      if (std::ranges::count(stage.held, d, &Range::digit) == 0) stage.lanes.push_back({d, digits[d].kept});
+    }
+    const bool follows_sink = &stage == &stages.back() && stages.size() > 1;
+    order_lanes(stage, follows_sink ? &Digit::sink_stride : &Digit::source_stride);
+  }
+}
+
+void Tiling::order_lanes(Stage& stage, int64_t Digit::* stride) const {
+  std::ranges::sort(stage.lanes.begin() + (stage.matrix ? 1 : 0), stage.lanes.end(), {},
+                    [&](const Range& lane) { return std::pair(digits[lane.digit].*stride, lane.digit); });
+}
+
+int64_t Tiling::cells() const {
+  int64_t total = 1;
+  for (const Digit& digit : digits) total *= digit.kept;
+  return total;
+}
+
+int Tiling::held_cells(const Stage& stage) const {
+  int total = 1;
+  for (const Range& range : stage.held) total *= range.digit == halved ? digits[halved].kept : range.count;
+  return total;
+}
+
+int roots_of(const Pass& pass, const Digit& digit) {
+  const bool continues = pass.continuation && digit.axis == 0 && digit.weight == 1;
+  return (digit.span > 1 ? 1 : 0) + (continues ? 1 : 0);
+}
+
+int twiddles_of(const Pass& pass, const Tiling& tiling, const Stage& stage) {
+  int count = 0;
+  for (const Range& held : stage.held) {
+    const Digit& digit = tiling.digits[held.digit];
+    count += roots_of(pass, digit) * (stage.matrix ? held.count : digit.kept - 1);
+  }
+  return count;
+}
+
+int64_t bulk_cells(const Pass& pass, const std::vector<int>& tile) {
+  const auto aligned = [&](int64_t cells) { return cells * pass.cell_bytes() % kBulkAlignment == 0; };
+  int64_t cells = 1;
+  int64_t last = 0;
+  for (const Axis& axis : pass.axes) {
+    const int length = pass.halves() && &axis == &pass.axes.back() ? axis.length / 2 + 1 : axis.length;
+    cells *= length;
+    last += (length - 1) * axis.sink_stride;
+  }
+  const std::optional<Fold>& fold = pass.sink.fold;
+  for (size_t l = 0; l < tile.size(); ++l) {
+    const Loop& loop = pass.loops[l];
+    const bool moves = l == 0 || loop.count > tile[l];
+    if (loop.count % tile[l] != 0 || (moves && !aligned(tile[l] * loop.sink_stride))) return 0;
+    if (fold && tile[l] > 1) return 0;
+    cells *= tile[l];
+    last += (tile[l] - 1) * loop.sink_stride;
+  }
+  if (fold && !aligned(fold->run_length)) return 0;
+  return !pass.axes.empty() && last + 1 == cells && aligned(cells) ? cells : 0;
+}
+
+bool can_prefetch(const Pass& pass, const std::vector<int>& tile) {
+  for (size_t l = 0; l < tile.size(); ++l) {
+    const Loop& loop = pass.loops[l];
+    const bool contiguous = l > 0 && (pass.transposed ? loop.sink_stride : loop.source_stride) == 1;
+    if (loop.count % tile[l] != 0 && !contiguous) return false;
+  }
+  return !pass.input().fold;
+}
+
+Grid grid_of(const Pass& pass, const std::vector<int>& tile) {
+  Grid grid{pass.loops[0].count, tile[0], 1};
+  for (size_t l = 1; l < tile.size(); ++l) grid.blocks_per_group *= ceil_div(pass.loops[l].count, tile[l]);
+  return grid;
+}
+
+}  // namespace fftune

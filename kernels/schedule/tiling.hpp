@@ -1,0 +1,86 @@
+// The index space of one block. Every factor of an axis and every tiled loop is a digit; a stage holds some
+// digits in each thread's registers and spreads the others over the threads.
+#pragma once
+
+#include <vector>
+
+#include "kernels/families/pass.hpp"
+#include "kernels/schedule/schedule.hpp"
+
+namespace fftune {
+
+constexpr int kWarp = 32;
+constexpr int kBulkAlignment = 16;  // bytes, of the addresses and the size of a bulk copy
+
+struct Digit {
+  int extent = 1;
+  int kept = 1;  // values left once it is transformed: extent / 2 + 1 for the halved digit
+  int axis = -1;
+  int loop = -1;
+  int span = 1;    // the axis's input index is the sum of digit * span
+  int weight = 1;  // its output index is the sum of digit * weight
+  int64_t source_stride = 0;
+  int64_t sink_stride = 0;
+};
+
+// The values 0, step, 2 * step, ... of a digit.
+struct Range {
+  int digit = 0;
+  int count = 1;
+  int step = 1;
+};
+
+int product(const std::vector<Range>& ranges);
+
+struct Stage {
+  std::vector<Range> held;   // in the order they are transformed
+  std::vector<Range> lanes;  // fastest first; a task is one setting of these
+  bool matrix = false;       // four lanes share a butterfly
+
+  int tasks() const { return product(lanes); }
+};
+
+struct Tiling {
+  std::vector<Digit> digits;
+  std::vector<Stage> stages;
+  // The first digit of a real transform. Its outputs past the middle are mirror images and are not computed;
+  // all that follows is a complex transform, whose results past kx = nx / 2 are stored conjugated at -k.
+  int halved = -1;
+
+  // The lanes of the first stage follow the source, and those of the last the sink.
+  Tiling(const Pass& pass, const Factoring& factoring, const std::vector<int>& tile);
+
+  // Values between stages.
+  int64_t cells() const;
+  // Values that a thread holds in a stage, in its complex form.
+  int held_cells(const Stage& stage) const;
+  // Sorts lanes by one of a digit's strides. A matrix stage's four stay first.
+  void order_lanes(Stage& stage, int64_t Digit::* stride) const;
+};
+
+// How a stage's tasks are dealt to threads, one to each in every round.
+struct Deal {
+  int threads, rounds;
+
+  Deal(const Stage& stage, const Schedule& schedule)
+      : threads(schedule.threads), rounds(static_cast<int>(ceil_div(stage.tasks(), threads))) {}
+
+  // May lie past the last task.
+  int task(int thread, int round) const { return round * threads + thread; }
+  int warp_of(int task) const { return task % threads / kWarp; }
+};
+
+// The roots of unity that multiply a held digit's values: none, one or two.
+int roots_of(const Pass& pass, const Digit& digit);
+// The twiddles that one task loads.
+int twiddles_of(const Pass& pass, const Tiling& tiling, const Stage& stage);
+
+// Values in the sink's side of a tile if that is contiguous and aligned for a bulk copy, else 0.
+int64_t bulk_cells(const Pass& pass, const std::vector<int>& tile);
+
+// Whether the input's side of every tile is runs at regular strides, and only a contiguous loop ends ragged.
+bool can_prefetch(const Pass& pass, const std::vector<int>& tile);
+
+Grid grid_of(const Pass& pass, const std::vector<int>& tile);
+
+}  // namespace fftune

@@ -1,0 +1,23 @@
+// The database's tables, and the statements that follow from their shape.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "plans_db/storage/sqlite.hpp"
+
+namespace fftune {
+
+// Refuses a foreign or newer file before SQLite can touch it. With `writing`, an absent or empty file gets
+// the tables.
+sqlite::Database open_database(const std::filesystem::path& path, bool writing);
+
+// Adds a row, or replaces the one with its key and counts a revision. Its parameters are all the table's
+// columns but `revision`.
+sqlite::Statement upsert(const sqlite::Database& database, const std::string& table);
+
+// Takes from `other` each row that is new, or of a later revision. A run has one writer in its life, so the
+// copies of a row are states of one history, and the latest wins in whatever order they arrive.
+void merge_rows(const sqlite::Database& database, const std::filesystem::path& other);
+
+}  // namespace fftune

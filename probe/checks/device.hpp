@@ -1,0 +1,45 @@
+// Where a program runs and is checked: the current GPU, or the host.
+#pragma once
+
+#include <memory>
+
+#include "probe/checks/elementwise.hpp"
+#include "runtime/model/executor.hpp"
+
+namespace fftune {
+
+struct View {
+  void* data = nullptr;
+  Precision precision = Precision::f32;
+  Rows rows;
+
+  int64_t count() const { return rows.count * rows.used; }
+};
+
+// Every method has finished its work when it returns.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual size_t free_bytes() = 0;
+  // Aligned to 256 bytes.
+  virtual std::shared_ptr<char> allocate(size_t bytes) = 0;
+  virtual void fill_bytes(void* data, int value, size_t bytes) = 0;
+  virtual void fill_noise(const View& view, const Noise& noise) = 0;
+  // Over whole 32-bit words.
+  virtual uint64_t checksum(const void* data, size_t bytes) = 0;
+  // From `scale` times a dense reference.
+  virtual Distance distance(const View& result, const double* reference, double scale,
+                            double relative_tolerance) = 0;
+
+  // The trusted transform, for a workload in f64 and out of place: cuFFT on a GPU, KISS FFT on the host.
+  virtual std::shared_ptr<Executor> reference(const Workload& workload) = 0;
+  // The program's code must have been compiled for this device.
+  virtual std::unique_ptr<Executor> load(const Program& program, const Workload& workload, double scale) = 0;
+  virtual void run(const Executor& executor, const Buffers& buffers) = 0;
+};
+
+// The current GPU, working on this stream alone.
+std::unique_ptr<Device> make_gpu_device(CUstream_st* stream);
+
+}  // namespace fftune

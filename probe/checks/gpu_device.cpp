@@ -1,0 +1,83 @@
+#include "probe/checks/device.hpp"
+#include "probe/gpu_kernels.hpp"
+#include "runtime/fallback/fallback.hpp"
+#include "runtime/launch/launcher.hpp"
+
+namespace fftune {
+namespace {
+
+class GpuDevice final : public Device {
+ public:
+  explicit GpuDevice(cudaStream_t stream) : stream_(stream) {}
+
+  size_t free_bytes() override {
+    size_t free = 0;
+    size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "query the GPU's memory");
+    return free;
+  }
+
+  std::shared_ptr<char> allocate(size_t bytes) override { return allocate_on_device(bytes); }
+
+  void fill_bytes(void* data, int value, size_t bytes) override {
+    check(cudaMemsetAsync(data, value, bytes, stream_), "fill a buffer");
+    finish();
+  }
+
+  void fill_noise(const View& view, const Noise& noise) override {
+    enqueue_noise(view, noise, stream_);
+    finish();
+  }
+
+  uint64_t checksum(const void* data, size_t bytes) override {
+    return reduce<uint64_t>([&](uint64_t* sum) { enqueue_checksum(data, bytes, sum, stream_); });
+  }
+
+  Distance distance(const View& result, const double* reference, double scale,
+                    double relative_tolerance) override {
+    return reduce<Distance>([&](Distance* total) {
+      enqueue_distance(result, reference, scale, relative_tolerance, total, stream_);
+    });
+  }
+
+  std::shared_ptr<Executor> reference(const Workload& workload) override {
+    if (!reference_ || planned_ != workload) {
+      reference_ = std::make_shared<Fallback>(workload, 1);
+      planned_ = workload;
+    }
+    return reference_;
+  }
+
+  std::unique_ptr<Executor> load(const Program& program, const Workload& workload, double scale) override {
+    return std::make_unique<Launcher>(program, workload, scale);
+  }
+
+  void run(const Executor& executor, const Buffers& buffers) override {
+    executor.enqueue(buffers, stream_);
+    finish();
+  }
+
+ private:
+  void finish() { check(cudaStreamSynchronize(stream_), "run on the GPU"); }
+
+  template <class T, class Enqueue>
+  T reduce(const Enqueue& enqueue) {
+    T total{};
+    check(cudaMemsetAsync(total_.get(), 0, sizeof total, stream_), "clear a sum");
+    enqueue(reinterpret_cast<T*>(total_.get()));
+    check(cudaMemcpyAsync(&total, total_.get(), sizeof total, cudaMemcpyDeviceToHost, stream_), "read a sum");
+    finish();
+    return total;
+  }
+
+  cudaStream_t stream_;
+  DeviceMemory total_ = allocate_on_device(sizeof(Distance));
+  Workload planned_;  // cuFFT plans slowly, so the last reference is kept
+  std::shared_ptr<Executor> reference_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_gpu_device(cudaStream_t stream) { return std::make_unique<GpuDevice>(stream); }
+
+}  // namespace fftune

@@ -1,0 +1,72 @@
+// The check that a transform must pass before it can win.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "probe/checks/device.hpp"
+
+namespace fftune {
+
+struct Tolerance {
+  double l2 = 0;        // relative to the reference's norm
+  double relative = 0;  // of each value...
+  double absolute = 0;  // ...plus this times the reference's RMS
+};
+
+Tolerance tolerance_for(const Workload& workload);
+
+struct Verdict {
+  std::string flaw;             // empty if it passed
+  std::optional<double> error;  // relative L2 distance from the reference, where finite
+};
+
+// Bytes past a 256-byte boundary.
+struct Placement {
+  int in = 0;
+  int out = 0;
+  int workspace = 0;
+};
+
+// Buffers between guard zones, with noise in the input and NaN in everything else.
+class Rig {
+ public:
+  Rig(Device& device, const Workload& workload, size_t workspace_bytes);
+
+  // The same seed gives the same input. For c2r it is not Hermitian.
+  Buffers prepare(uint64_t seed, const Placement& placement = {});
+  // Of the transform that has run since.
+  Verdict judge(double scale);
+  uint64_t output_checksum();
+
+ private:
+  struct Guarded {
+    std::shared_ptr<char> memory;
+    size_t bytes = 0;
+    char* data = nullptr;
+    uint64_t guards = 0;
+  };
+
+  Guarded allocate(size_t bytes);
+  void reset(Guarded& buffer, int offset);
+  uint64_t guard_checksum(const Guarded& buffer);
+  const double* expected(int64_t first_item);
+  Guarded& output() { return workload_.inplace ? in_ : out_; }
+
+  Device& device_;
+  Workload workload_;
+  Workload chunk_;  // the reference works through a large batch in parts, in f64
+  Guarded in_, out_, workspace_;
+  Noise noise_;
+  uint64_t input_checksum_ = 0;
+  std::shared_ptr<char> expected_;
+  std::optional<std::pair<uint64_t, int64_t>> expected_for_;  // seed and first item
+};
+
+// What validating and timing the workload takes. Throws FFTUNE_ERROR_OUT_OF_MEMORY if that is not free.
+void require_memory(Device& device, const Workload& workload);
+
+// On fresh noise, with pointers aligned to 256 bytes and then to a scalar only. `scale` is the executor's.
+Verdict validate(Device& device, const Workload& workload, const Executor& executor, double scale);
+
+}  // namespace fftune

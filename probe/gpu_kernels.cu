@@ -1,0 +1,117 @@
+#include "probe/gpu_kernels.hpp"
+#include "runtime/support/grid_stride.cuh"
+
+namespace fftune {
+namespace {
+
+constexpr long long kPauseCycles = 150'000;
+constexpr int kCopyThreads = 256;
+constexpr size_t kLargeCopyBytes = 12 << 20;  // up to here, one vector for each thread is fastest
+constexpr int kValuesPerThread = 64;          // in reductions, so that few atomics meet
+
+using Word = unsigned long long;
+
+struct alignas(16) Vector {
+  Word low, high;
+};
+
+template <class Real>
+__global__ void write_noise(Real* data, Rows rows, Noise noise) {
+  for (int64_t i = first_item(); i < rows.count * rows.used; i += item_stride()) {
+    data[offset_of(rows, i)] = static_cast<Real>(noise(i));
+  }
+}
+
+__global__ void sum_words(const uint32_t* words, int64_t count, Word* total) {
+  Word sum = 0;
+  for (int64_t i = first_item(); i < count; i += item_stride()) sum += checksum_share(words[i], i);
+  atomicAdd(total, sum);
+}
+
+template <class Real>
+__global__ void measure(const Real* result, Rows rows, const double* reference, double scale,
+                        double tolerance, Distance* total) {
+  Distance distance;
+  for (int64_t i = first_item(); i < rows.count * rows.used; i += item_stride()) {
+    distance.add(result[offset_of(rows, i)], scale * reference[i], tolerance);
+  }
+  atomicAdd(&total->error_squares, distance.error_squares);
+  atomicAdd(&total->reference_squares, distance.reference_squares);
+  // Doubles that are not negative are ordered as their bits are.
+  atomicMax(reinterpret_cast<Word*>(&total->excess), __builtin_bit_cast(Word, distance.excess));
+}
+
+// Each block takes one contiguous part, and each thread has all its loads in flight together.
+template <int kEach>
+__global__ void copy(Vector* to, const Vector* from, int64_t count) {
+  const int64_t first = int64_t{blockIdx.x} * (kEach * kCopyThreads) + threadIdx.x;
+  Vector values[kEach];
+  for (int i = 0; i < kEach; ++i) {
+    if (first + i * kCopyThreads < count) values[i] = from[first + i * kCopyThreads];
+  }
+  for (int i = 0; i < kEach; ++i) {
+    if (first + i * kCopyThreads < count) to[first + i * kCopyThreads] = values[i];
+  }
+}
+
+__device__ void dawdle() {
+  for (const long long start = clock64(); clock64() - start < kPauseCycles;) {
+  }
+}
+
+__global__ void late_copy(Vector* to, const Vector* from, int64_t count) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+  dawdle();
+  for (int64_t i = first_item(); i < count; i += item_stride()) to[i] = from[i];
+}
+
+__global__ void nothing() {}
+__global__ void pause() { dawdle(); }
+
+int64_t vectors(size_t bytes) { return ceil_div(static_cast<int64_t>(bytes), sizeof(Vector)); }
+
+}  // namespace
+
+void enqueue_noise(const View& view, const Noise& noise, cudaStream_t stream) {
+  with_scalar(view.precision, [&]<class Real>(Real) {
+    launch_over(view.count(), stream, write_noise<Real>, static_cast<Real*>(view.data), view.rows, noise);
+  });
+}
+
+void enqueue_checksum(const void* data, size_t bytes, uint64_t* sum, cudaStream_t stream) {
+  const auto words = static_cast<int64_t>(bytes / 4);
+  launch_over(words / kValuesPerThread, stream, sum_words, static_cast<const uint32_t*>(data), words,
+              reinterpret_cast<Word*>(sum));
+}
+
+void enqueue_distance(const View& result, const double* reference, double scale, double relative_tolerance,
+                      Distance* distance, cudaStream_t stream) {
+  with_scalar(result.precision, [&]<class Real>(Real) {
+    launch_over(result.count() / kValuesPerThread, stream, measure<Real>,
+                static_cast<const Real*>(result.data), result.rows, reference, scale, relative_tolerance,
+                distance);
+  });
+}
+
+void enqueue_copy(void* to, const void* from, size_t bytes, cudaStream_t stream) {
+  int64_t count = vectors(bytes);
+  const bool large = bytes > kLargeCopyBytes;
+  const auto blocks = static_cast<unsigned>(ceil_div(count, (large ? 4 : 1) * kCopyThreads));
+  void* arguments[] = {static_cast<void*>(&to), static_cast<void*>(&from), &count};
+  check(cudaLaunchKernel(reinterpret_cast<const void*>(large ? copy<4> : copy<1>), blocks, kCopyThreads,
+                         arguments, 0, stream),
+        "launch a copy");
+}
+
+void enqueue_late_copy(void* to, const void* from, size_t bytes, cudaStream_t stream) {
+  constexpr int64_t kThreads = 4096;  // few, so that the successor's blocks find room beside them
+  launch_over(kThreads, stream, late_copy, static_cast<Vector*>(to), static_cast<const Vector*>(from),
+              vectors(bytes));
+}
+
+void enqueue_nothing(cudaStream_t stream) { launch_over(1, stream, nothing); }
+void enqueue_pause(cudaStream_t stream) { launch_over(1, stream, pause); }
+
+}  // namespace fftune

@@ -1,0 +1,93 @@
+#include "probe/nvrtc.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <nvrtc.h>
+
+#include <filesystem>
+#include <regex>
+#include <vector>
+
+#include "kernels/source.hpp"
+
+namespace fftune {
+namespace {
+
+using Options = std::vector<std::string>;
+
+// NVRTC opens this library by name alone, which fails for a toolkit outside the loader's path.
+void* load_nvrtc_builtins() {
+  int major = 0;
+  int minor = 0;
+  Dl_info nvrtc{};
+  if (nvrtcVersion(&major, &minor) != NVRTC_SUCCESS ||
+      !dladdr(reinterpret_cast<void*>(&nvrtcVersion), &nvrtc))
+    return nullptr;
+  const std::string name = fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
+  return dlopen(std::filesystem::path(nvrtc.dli_fname).replace_filename(name).c_str(), RTLD_LAZY);
+}
+
+class NvrtcProgram {
+ public:
+  NvrtcProgram(const std::string& source, const Options& options) {
+    [[maybe_unused]] static void* const builtins = load_nvrtc_builtins();
+    check(nvrtcCreateProgram(&handle_.program, source.c_str(), "pass.cu", 0, nullptr, nullptr));
+    std::vector<const char*> words;
+    for (const std::string& option : options) words.push_back(option.c_str());
+    const nvrtcResult status =
+        nvrtcCompileProgram(handle_.program, static_cast<int>(words.size()), words.data());
+    if (status == NVRTC_SUCCESS) return;
+    std::string log = output(nvrtcGetProgramLogSize, nvrtcGetProgramLog);
+    log.resize(std::min(log.find('\0'), kMaxLogLength));
+    if (status == NVRTC_ERROR_COMPILATION) throw CompileError(log);
+    throw std::runtime_error(fmt::format("NVRTC failed: {}: {}", nvrtcGetErrorString(status), log));
+  }
+
+  std::string output(decltype(&nvrtcGetCUBINSize) measure, decltype(&nvrtcGetCUBIN) copy) const {
+    size_t size = 0;
+    check(measure(handle_.program, &size));
+    std::string bytes(size, '\0');
+    check(copy(handle_.program, bytes.data()));
+    return bytes;
+  }
+
+ private:
+  static void check(nvrtcResult status) {
+    if (status != NVRTC_SUCCESS)
+      throw std::runtime_error(fmt::format("NVRTC failed: {}", nvrtcGetErrorString(status)));
+  }
+
+  struct Handle {
+    nvrtcProgram program = nullptr;
+    ~Handle() { nvrtcDestroyProgram(&program); }
+  } handle_;
+};
+
+Options options_for(int architecture) {
+  return {"-std=c++17", "--minimal", "-w", fmt::format("-arch=sm_{}", architecture)};
+}
+
+}  // namespace
+
+const std::string& nvrtc_identity() {
+  static const std::string identity = [] {
+    const std::string ptx = NvrtcProgram("", {}).output(nvrtcGetPTXSize, nvrtcGetPTX);
+    std::smatch version;
+    if (!std::regex_search(ptx, version, std::regex(R"(, V(\d+\.\d+\.\d+))"))) {
+      throw std::runtime_error("NVRTC does not state its version in the PTX it writes");
+    }
+    return "NVRTC " + version.str(1);
+  }();
+  return identity;
+}
+
+std::string cubin_key(const std::string& kernel, int architecture) {
+  return fmt::format("{}\n{}\n{}", nvrtc_identity(), fmt::join(options_for(architecture), " "),
+                     gpu_source(kernel));
+}
+
+std::string compile_cubin(const std::string& kernel, int architecture) {
+  return NvrtcProgram(gpu_source(kernel), options_for(architecture)).output(nvrtcGetCUBINSize, nvrtcGetCUBIN);
+}
+
+}  // namespace fftune

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace fftune {
+
+// The compiler refused the source, as opposed to being absent or out of room.
+class CompileError : public std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+// Of a compiler's messages, as many characters as an error keeps.
+constexpr size_t kMaxLogLength = 2000;
+
+// NVRTC's version with its patch level, which nvrtcVersion() omits.
+const std::string& nvrtc_identity();
+
+// Everything that decides a generated kernel's cubin: the compiler, its options and the source.
+std::string cubin_key(const std::string& kernel, int architecture);
+std::string compile_cubin(const std::string& kernel, int architecture);
+
+}  // namespace fftune

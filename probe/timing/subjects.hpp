@@ -1,0 +1,29 @@
+// The things that are timed.
+#pragma once
+
+#include <memory>
+
+#include "runtime/model/executor.hpp"
+
+namespace fftune {
+
+struct Subject {
+  std::shared_ptr<const Executor> executor;
+  bool overwrites = false;  // what it reads, so that its values grow from call to call
+};
+
+// Another library under its own terms, whose c2r destroys the input.
+struct RivalSubjects {
+  Subject baseline;  // for c2r out of place, with the copy that preserves the input
+  Subject bare;
+
+  RivalSubjects(const Workload& workload, std::shared_ptr<const Executor> plan);
+};
+
+// One direct plan, with default planning.
+RivalSubjects cufft_subjects(const Workload& workload);
+
+// A plain copy of the grid: no pass over it can be faster.
+Subject copy_subject(const Workload& workload);
+
+}  // namespace fftune

@@ -1,0 +1,178 @@
+#include "probe/timing/timing.hpp"
+
+#include <cmath>
+#include <map>
+
+#include "probe/clock.hpp"
+#include "probe/gpu_kernels.hpp"
+#include "probe/timing/graph.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr int kMinCalls = 20;
+constexpr int kMaxCalls = 80;
+constexpr double kBytesPerSample =
+    320e6;  // short calls are repeated more, so that a graph's start counts for little
+constexpr int kColdCapacities = 4;      // of L2, over all buffer sets
+constexpr int64_t kMaxColdSets = 1024;  // tiny grids rely on the flush before each sample instead
+
+// Values that a call overwrites start this small, and may grow by this many decades.
+struct Headroom {
+  double amplitude, decades;
+};
+
+Headroom headroom(Precision precision) {
+  return precision == Precision::f32 ? Headroom{1e-33, 70} : Headroom{1e-300, 600};
+}
+
+// How many times a transform can be fed its own output. Each call multiplies the norm by at most
+// sqrt(2 N), and one value can gather the whole norm.
+int finite_calls(const Workload& workload) {
+  const double decades = std::log10(2 * static_cast<double>(workload.points())) / 2;
+  return static_cast<int>(headroom(workload.precision).decades / decades) - 1;
+}
+
+class Event {
+ public:
+  Event() {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreate(&event), "create an event");
+    event_.reset(event);
+  }
+  cudaEvent_t get() const { return event_.get(); }
+
+ private:
+  Owned<cudaEvent_t, cudaEventDestroy> event_;
+};
+
+class Timer {
+ public:
+  Timer(const Workload& workload, std::span<const Subject> subjects, Protocol protocol, cudaStream_t stream,
+        const Trace& trace)
+      : workload_(workload),
+        protocol_(protocol),
+        stream_(stream),
+        trace_(trace),
+        l2_bytes_(current_device().model.l2_bytes),
+        in_bytes_(padded(workload.bytes(workload.input()))),
+        out_bytes_(workload.inplace ? 0 : padded(workload.bytes(workload.output()))) {
+    int64_t workspace_bytes = 0;
+    for (const Subject& subject : subjects) {
+      workspace_bytes = std::max(workspace_bytes, padded(subject.executor->workspace_bytes()));
+      if (subject.overwrites) sets_ = ceil_div(kMinCalls, finite_calls(workload));
+    }
+    if (protocol == Protocol::cold) {
+      sets_ = std::clamp(ceil_div(kColdCapacities * l2_bytes_, in_bytes_ + out_bytes_), sets_, kMaxColdSets);
+    }
+    set_bytes_ = in_bytes_ + out_bytes_ + workspace_bytes;
+    memory_ = allocate_on_device(sets_ * set_bytes_);
+    if (protocol == Protocol::cold || protocol == Protocol::span) flush_ = allocate_on_device(2 * l2_bytes_);
+  }
+
+  bool separates() const { return protocol_ == Protocol::warm || protocol_ == Protocol::cold; }
+
+  // Microseconds per call.
+  double sample(const Subject& subject) {
+    const int count = calls(subject);
+    if (protocol_ != Protocol::span && protocol_ != Protocol::eager && !graphs_.contains(&subject)) {
+      graphs_.try_emplace(&subject, stream_, [&] { enqueue_calls(subject); });
+    }
+    prepare(subject);
+    if (protocol_ == Protocol::span) return trace_([&] { subject.executor->enqueue(buffers(0), stream_); });
+    if (protocol_ != Protocol::eager) return replay_us(graphs_.at(&subject)) / count;
+    check(cudaStreamSynchronize(stream_), "finish the preparations");
+    const auto start = Clock::now();
+    enqueue_calls(subject);
+    check(cudaStreamSynchronize(stream_), "run the timed calls");
+    return seconds_since(start) * 1e6 / count;
+  }
+
+  // The separating kernels of this subject's graph, without its calls.
+  double sample_overhead(const Subject& subject) {
+    const int count = calls(subject);
+    const auto [graph, added] = separators_.try_emplace(count, stream_, [&] {
+      for (int call = 0; call < count; ++call) enqueue_nothing(stream_);
+    });
+    return replay_us(graph->second) / count;
+  }
+
+ private:
+  static int64_t padded(size_t bytes) { return round_up(static_cast<int64_t>(bytes), kWorkspaceAlignment); }
+
+  int calls(const Subject& subject) const {
+    if (protocol_ == Protocol::cold) return static_cast<int>(round_up(kMinCalls, sets_));
+    const auto wanted = static_cast<int>(kBytesPerSample / static_cast<double>(in_bytes_ + out_bytes_));
+    return subject.overwrites ? kMinCalls : std::clamp(wanted, kMinCalls, kMaxCalls);
+  }
+
+  Buffers buffers(int64_t set) const {
+    char* in = memory_.get() + set * set_bytes_;
+    return {in, workload_.inplace ? in : in + in_bytes_, in + in_bytes_ + out_bytes_};
+  }
+
+  void enqueue_calls(const Subject& subject) const {
+    for (int call = 0; call < calls(subject); ++call) {
+      const int64_t warm_set = subject.overwrites ? call / finite_calls(workload_) : 0;
+      subject.executor->enqueue(buffers(protocol_ == Protocol::cold ? call % sets_ : warm_set), stream_);
+      if (separates()) enqueue_nothing(stream_);
+    }
+  }
+
+  // Gives every buffer finite values, which a lone pass may read too, and the caches their usual state.
+  void prepare(const Subject& subject) {
+    if (subject.overwrites || spent_) {
+      const int64_t scalars = sets_ * set_bytes_ / scalar_bytes(workload_.precision);
+      const double amplitude = subject.overwrites ? headroom(workload_.precision).amplitude : 1;
+      enqueue_noise({memory_.get(), workload_.precision, {1, scalars, scalars}}, {.amplitude = amplitude},
+                    stream_);
+    }
+    spent_ = subject.overwrites;
+    if (!subject.overwrites) subject.executor->enqueue(buffers(0), stream_);
+    if (flush_) check(cudaMemsetAsync(flush_.get(), 1, 2 * l2_bytes_, stream_), "flush L2");
+  }
+
+  double replay_us(const Graph& graph) {
+    enqueue_pause(stream_);
+    check(cudaEventRecord(start_.get(), stream_), "record an event");
+    graph.launch(stream_);
+    check(cudaEventRecord(stop_.get(), stream_), "record an event");
+    check(cudaEventSynchronize(stop_.get()), "run the timed calls");
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start_.get(), stop_.get()), "read the timer");
+    return milliseconds * 1e3;
+  }
+
+  Workload workload_;
+  Protocol protocol_;
+  cudaStream_t stream_;
+  const Trace& trace_;
+  int64_t l2_bytes_, in_bytes_, out_bytes_;
+  int64_t set_bytes_ = 0;
+  int64_t sets_ = 1;
+  bool spent_ = true;  // the buffers do not hold fresh noise
+  DeviceMemory memory_, flush_;
+  Event start_, stop_;
+  std::map<const Subject*, Graph> graphs_;
+  std::map<int, Graph> separators_;
+};
+
+}  // namespace
+
+std::vector<Samples> time_subjects(const Workload& workload, std::span<const Subject> subjects,
+                                   Protocol protocol, int samples, cudaStream_t stream, const Trace& trace) {
+  Timer timer(workload, subjects, protocol, stream, trace);
+  std::vector<Samples> series(subjects.size());
+  for (int turn = -1; turn < samples; ++turn) {  // the first turn warms up
+    for (size_t s = 0; s < subjects.size(); ++s) {
+      const double calls = timer.sample(subjects[s]);
+      const double overhead = timer.separates() ? timer.sample_overhead(subjects[s]) : 0;
+      if (turn < 0) continue;
+      series[s].calls.push_back(calls);
+      if (timer.separates()) series[s].overhead.push_back(overhead);
+    }
+  }
+  return series;
+}
+
+}  // namespace fftune

@@ -1,0 +1,128 @@
+#include "reports/document/document.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "reports/document/tables.hpp"
+
+namespace fftune::reports {
+namespace {
+
+using Tone = Paragraph::Tone;
+using Blocks = std::vector<Block>;
+
+std::string versions(const Toolchain& toolchain) {
+  std::string text;
+  for (const auto& [name, version] :
+       {std::pair{"cuFFT", toolchain.cufft}, std::pair{"Driver", toolchain.driver},
+        std::pair{"Compiler", toolchain.compiler}}) {
+    if (!version.empty()) text += fmt::format("{}{} {}.", text.empty() ? "" : " ", name, version);
+  }
+  return text;
+}
+
+std::string minute_of(std::string timestamp) {
+  std::ranges::replace(timestamp, 'T', ' ');
+  return timestamp.substr(0, timestamp.rfind(':'));
+}
+
+void add_headline(const GpuSummary& summary, Blocks& blocks) {
+  const Mean& mean = summary.means.front();
+  const Run& run = *summary.bench;
+  blocks.emplace_back(Paragraph{fmt::format("{:.2f}x cuFFT, warm", mean.speedup.value), Tone::headline});
+  blocks.emplace_back(Paragraph{
+      fmt::format("Geometric mean over {} workload{}; 95% interval of the sampling noise {:.3f} to {:.3f}. "
+                  "{} Bench run of "
+                  "{} UTC.",
+                  mean.count, mean.count == 1 ? "" : "s", mean.speedup.low(), mean.speedup.high(),
+                  versions(summary.toolchain), minute_of(run.started))});
+  if (mean.measured < mean.count) {
+    blocks.emplace_back(Paragraph{
+        fmt::format("No figure for {} of the {} workloads, counted as 1.00x. The rest alone give {:.2f}x.",
+                    mean.count - mean.measured, mean.count, mean.measured_speedup->value),
+        Tone::warning});
+  }
+  if (!marks(run).empty())
+    blocks.emplace_back(Paragraph{"This run is marked: " + marks(run) + ".", Tone::warning});
+  if (!run.notes.empty()) blocks.emplace_back(Paragraph{"Machine: " + run.notes + "."});
+}
+
+void add_no_headline(const GpuSummary& summary, Blocks& blocks) {
+  const bool rehearsed =
+      std::ranges::any_of(summary.rows, [](const Row& row) { return row.status == "rehearsed"; });
+  const bool timed = std::ranges::any_of(summary.rows, [](const Row& row) { return row.search.has_value(); });
+  blocks.emplace_back(Paragraph{
+      rehearsed && !timed
+          ? "Rehearsed: these plans were compiled for this GPU and their source was checked on a host. "
+            "Nothing "
+            "ran on a GPU, so no speed is claimed."
+          : "No bench run is on record, so no speed is claimed. `fftune bench` measures an exported table.",
+      Tone::warning});
+  if (const std::string text = versions(summary.toolchain); !text.empty())
+    blocks.emplace_back(Paragraph{text});
+}
+
+void add_section(const std::string& title, const std::string& caption, const Table& table, Blocks& blocks) {
+  if (table.lines.empty()) return;
+  blocks.emplace_back(Heading{3, title});
+  blocks.emplace_back(Paragraph{caption});
+  blocks.emplace_back(table);
+}
+
+void add_gpu(const GpuSummary& summary, Blocks& blocks) {
+  blocks.emplace_back(Heading{2, to_string(summary.gpu)});
+  summary.bench ? add_headline(summary, blocks) : add_no_headline(summary, blocks);
+  if (!summary.means.empty()) blocks.emplace_back(means_table(summary));
+  if (Charts charts = draw_charts(summary); !charts.empty()) blocks.emplace_back(std::move(charts));
+
+  add_section(
+      "Workloads",
+      std::string(summary.bench ? "Microseconds per call, warm. Chained and bare c2r are speedups too; "
+                                  "floor is our time over that of one plain copy. "
+                                : "") +
+          "Error is the relative L2 distance from the f64 reference.",
+      workload_table(summary), blocks);
+  add_section(
+      "While tuning",
+      "Best microseconds per call of each family. These samples chose the winners, so they flatter them.",
+      family_table(summary), blocks);
+  add_section("Accuracy", "Relative L2 error against an extended-precision reference, on uniform noise.",
+              accuracy_table(summary), blocks);
+  add_section("Accuracy by input", "The worst relative L2 and maximum errors over those workloads.",
+              input_table(summary), blocks);
+}
+
+void add_comparison(const Comparison& comparison, Blocks& blocks) {
+  blocks.emplace_back(Heading{2, comparison.gpu == comparison.other_gpu
+                                     ? "Two runs on " + comparison.gpu.name
+                                     : comparison.gpu.name + " beside " + comparison.other_gpu.name});
+  if (comparison.regressed()) {
+    blocks.emplace_back(
+        Paragraph{"Regression: a speedup fell by more than the noise, or is gone.", Tone::warning});
+  } else if (!comparison.can_regress()) {
+    blocks.emplace_back(Paragraph{"The other database has no bench figures to compare with.", Tone::warning});
+  }
+  blocks.emplace_back(
+      Paragraph{fmt::format("Warm speedups over each run's own cuFFT. A change counts when its whole 95% "
+                            "interval is more than {:.0f}% from none, or {:.2g}% for the geomean, which "
+                            "covers the workloads that both runs measured.",
+                            100 * kWorkloadMargin, 100 * comparison.differences.front().margin)});
+  blocks.emplace_back(comparison_table(comparison));
+}
+
+}  // namespace
+
+std::vector<Block> compose(const Findings& findings) {
+  Blocks blocks{Heading{1, "fftune report"}};
+  if (findings.gpus.empty()) blocks.emplace_back(Paragraph{"The database holds no runs.", Tone::warning});
+  if (findings.comparisons) {
+    if (findings.comparisons->empty())
+      blocks.emplace_back(Paragraph{"There is nothing to compare.", Tone::warning});
+    for (const Comparison& comparison : *findings.comparisons) add_comparison(comparison, blocks);
+  }
+  for (const GpuSummary& summary : findings.gpus) add_gpu(summary, blocks);
+  return blocks;
+}
+
+}  // namespace fftune::reports

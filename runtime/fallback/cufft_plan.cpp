@@ -1,0 +1,79 @@
+#include "runtime/fallback/cufft_plan.hpp"
+
+#include <cufftXt.h>
+
+#include <vector>
+
+#include "runtime/support/shared_library.hpp"
+
+namespace fftune {
+namespace {
+
+struct Cufft {
+  SharedLibrary library{{"libcufft.so.12", "libcufft.so.11"}, FFTUNE_ERROR_NO_PLAN};
+  FFTUNE_IMPORT(cufftCreate);
+  FFTUNE_IMPORT(cufftDestroy);
+  FFTUNE_IMPORT(cufftGetVersion);
+  FFTUNE_IMPORT(cufftMakePlanMany64);
+  FFTUNE_IMPORT(cufftSetAutoAllocation);
+  FFTUNE_IMPORT(cufftSetStream);
+  FFTUNE_IMPORT(cufftSetWorkArea);
+  FFTUNE_IMPORT(cufftXtExec);
+};
+
+const Cufft& cufft() {
+  static const Cufft loaded;
+  return loaded;
+}
+
+void check_cufft(cufftResult status, const char* action) {
+  if (status == CUFFT_SUCCESS) return;
+  throw Failure(status == CUFFT_ALLOC_FAILED ? FFTUNE_ERROR_OUT_OF_MEMORY : FFTUNE_ERROR_CUDA,
+                std::string("cuFFT cannot ") + action + " (cufftResult " + std::to_string(status) + ")");
+}
+
+cufftType transform_type(const Workload& workload) {
+  const bool single = workload.precision == Precision::f32;
+  if (workload.kind == Kind::r2c) return single ? CUFFT_R2C : CUFFT_D2Z;
+  if (workload.kind == Kind::c2r) return single ? CUFFT_C2R : CUFFT_Z2D;
+  return single ? CUFFT_C2C : CUFFT_Z2Z;
+}
+
+}  // namespace
+
+std::string cufft_version() {
+  int version = 0;
+  check_cufft(cufft().cufftGetVersion(&version), "tell its version");
+  return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 100) + "." +
+         std::to_string(version % 100);
+}
+
+CufftPlan::Handle::Handle() { check_cufft(cufft().cufftCreate(&id), "create a plan"); }
+CufftPlan::Handle::~Handle() { cufft().cufftDestroy(id); }
+
+CufftPlan::CufftPlan(const Workload& workload, bool patient) : inverse_(workload.inverse()) {
+  const std::vector<int64_t> extents = workload.shape();
+  std::vector<long long> shape(extents.begin(), extents.end());
+  if (patient) {
+    constexpr int kPatientJit = 1;  // older headers have neither the name nor the function
+    const auto set =
+        cufft().library.function<cufftResult (*)(cufftHandle, int, long long)>("cufftSetPlanPropertyInt64");
+    check_cufft(set(handle_.id, kPatientJit, 1), "plan patiently");
+  }
+  check_cufft(cufft().cufftSetAutoAllocation(handle_.id, 0), "hand over its work area");
+  check_cufft(
+      cufft().cufftMakePlanMany64(handle_.id, static_cast<int>(shape.size()), shape.data(), nullptr, 1, 0,
+                                  nullptr, 1, 0, transform_type(workload), workload.batch, &work_bytes_),
+      "plan this workload");
+}
+
+void CufftPlan::enqueue(const Buffers& buffers, CUstream_st* stream) const {
+  const std::scoped_lock lock(mutex_);
+  check_cufft(cufft().cufftSetStream(handle_.id, stream), "use the stream");
+  check_cufft(cufft().cufftSetWorkArea(handle_.id, align_workspace(buffers.workspace)), "use the workspace");
+  check_cufft(cufft().cufftXtExec(handle_.id, const_cast<void*>(buffers.in), buffers.out,
+                                  inverse_ ? CUFFT_INVERSE : CUFFT_FORWARD),
+              "run the transform");
+}
+
+}  // namespace fftune

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+
+#include "runtime/model/executor.hpp"
+
+namespace fftune {
+
+// Loads cuFFT on first use: the copy already in the process, else major version 12, else 11.
+std::string cufft_version();
+
+// One direct cuFFT plan, on cuFFT's own terms: pointers need complex alignment, and
+// c2r overwrites its input, which must be Hermitian.
+class CufftPlan final : public Executor {
+ public:
+  // `patient` lets cuFFT link kernels at run time, which is slow to plan.
+  explicit CufftPlan(const Workload& workload, bool patient = false);
+
+  size_t workspace_bytes() const override { return work_bytes_ + kWorkspaceAlignment; }
+  void enqueue(const Buffers& buffers, CUstream_st* stream) const override;
+
+ private:
+  struct Handle {
+    Handle();
+    Handle(const Handle&) = delete;
+    Handle& operator=(const Handle&) = delete;
+    ~Handle();
+    int id = 0;
+  };
+
+  Handle handle_;
+  bool inverse_;
+  size_t work_bytes_ = 0;
+  mutable std::mutex mutex_;  // the stream and the work area are state of the cuFFT plan
+};
+
+}  // namespace fftune

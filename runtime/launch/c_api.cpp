@@ -1,0 +1,97 @@
+// The C boundary: checks for null, and turns exceptions into statuses.
+#include <new>
+
+#include "fftune/fftune.h"
+#include "runtime/launch/plan.hpp"
+#include "runtime/table/table_search.hpp"
+
+static_assert(sizeof(fftune_workload) == 128 && sizeof(fftune_options) == 128, "these sizes are fixed");
+
+struct fftune_table {
+  fftune::Entries entries;
+};
+
+struct fftune_plan : fftune::DevicePlan {
+  using DevicePlan::DevicePlan;
+};
+
+namespace {
+
+thread_local std::string last_error;
+
+template <class Body>
+fftune_status guarded(const Body& body) {
+  try {
+    body();
+    return FFTUNE_OK;
+  } catch (const fftune::Failure& failure) {
+    last_error = failure.what();
+    return failure.status();
+  } catch (const std::bad_alloc&) {
+    last_error = "out of memory";
+    return FFTUNE_ERROR_OUT_OF_MEMORY;
+  } catch (const std::exception& error) {
+    last_error = error.what();
+    return FFTUNE_ERROR_INTERNAL;
+  }
+}
+
+template <class T>
+T* required(T* pointer, const char* name) {
+  if (!pointer) fftune::refuse(std::string("the argument `") + name + "` is null");
+  return pointer;
+}
+
+}  // namespace
+
+fftune_status fftune_workload_parse(const char* name, fftune_workload* out) {
+  return guarded([&] { *required(out, "out") = to_c(fftune::parse_workload(required(name, "name"))); });
+}
+
+fftune_status fftune_table_open(const char* path, fftune_table** out) {
+  return guarded([&] {
+    *required(out, "out") = nullptr;
+    *out = new fftune_table{fftune::read_table(required(path, "path"))};
+  });
+}
+
+fftune_status fftune_table_open_memory(const void* data, size_t bytes, fftune_table** out) {
+  return guarded([&] {
+    *required(out, "out") = nullptr;
+    const std::string_view view(static_cast<const char*>(required(data, "data")), bytes);
+    *out = new fftune_table{fftune::decode_table(view, "the table in memory")};
+  });
+}
+
+void fftune_table_close(fftune_table* table) { delete table; }
+
+fftune_status fftune_plan_create(const fftune_table* table, const fftune_workload* workload,
+                                 const fftune_options* options, fftune_plan** out) {
+  return guarded([&] {
+    *required(out, "out") = nullptr;
+    const fftune::Workload wanted = fftune::from_c(*required(workload, "workload"));
+    *out = new fftune_plan(table ? table->entries : fftune::default_entries(), wanted,
+                           options ? *options : fftune_options{});
+  });
+}
+
+size_t fftune_plan_workspace_size(const fftune_plan* plan) { return plan ? plan->workspace_bytes() : 0; }
+
+fftune_source fftune_plan_source(const fftune_plan* plan) {
+  return plan ? plan->source() : FFTUNE_SOURCE_CUFFT;
+}
+
+int fftune_plan_is_miss(const fftune_plan* plan) { return !plan || plan->is_miss() ? 1 : 0; }
+
+const char* fftune_plan_describe(const fftune_plan* plan) {
+  return plan ? plan->description().c_str() : "no plan";
+}
+
+fftune_status fftune_execute(const fftune_plan* plan, const void* in, void* out, void* workspace,
+                             size_t workspace_bytes, cudaStream_t stream) {
+  return guarded([&] { required(plan, "plan")->execute({in, out, workspace}, workspace_bytes, stream); });
+}
+
+void fftune_plan_destroy(fftune_plan* plan) { delete plan; }
+
+const char* fftune_last_error(void) { return last_error.c_str(); }

@@ -1,0 +1,73 @@
+#include "runtime/launch/launcher.hpp"
+
+#include <limits>
+
+namespace fftune {
+
+Launcher::Launcher(Program program, const Workload& workload, double scale)
+    : program_(std::move(program)), workload_(workload), scale_(scale) {
+  std::string constants;
+  for (const Variant& variant : program_.variants) {
+    auto& kernels = kernels_.emplace_back();
+    for (const Step& step : variant.steps) {
+      kernels.push_back(load(step));
+      kernels.back().constants_offset = constants.size();
+      constants += *step.constants;
+      constants.resize(round_up(std::ssize(constants), kWorkspaceAlignment));
+    }
+  }
+  if (constants.empty()) return;
+  // Kernels read constants before they wait for their predecessor, so the upload must be complete.
+  constants_ = allocate_on_device(constants.size());
+  const Stream stream = make_stream();
+  check(cudaMemcpyAsync(constants_.get(), constants.data(), constants.size(), cudaMemcpyHostToDevice,
+                        stream.get()),
+        "upload a plan's constants");
+  check(cudaStreamSynchronize(stream.get()), "upload a plan's constants");
+}
+
+Launcher::Kernel Launcher::load(const Step& step) const {
+  const int64_t blocks = step.grid.blocks(workload_.batch);
+  if (blocks > std::numeric_limits<int32_t>::max()) refuse("the batch needs more blocks than a launch has");
+  CUmodule module = nullptr;
+  check(driver().cuModuleLoadData(&module, step.code->data()), "load a cubin");
+  Kernel kernel{.blocks = static_cast<unsigned>(blocks)};
+  kernel.module.reset(module);
+  check(driver().cuModuleGetFunction(&kernel.function, module, step.entry.c_str()), "find a cubin's kernel");
+  check(driver().cuFuncSetAttribute(kernel.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                    step.shared_bytes),
+        "reserve shared memory");
+  check(driver().cuFuncSetAttribute(kernel.function, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
+                                    step.carveout),
+        "set the shared memory carve-out");
+  return kernel;
+}
+
+void Launcher::enqueue(const Buffers& buffers, cudaStream_t stream) const {
+  const size_t variant = program_.variant_for(buffers.in, buffers.out);
+  const std::vector<Step>& steps = program_.variants[variant].steps;
+  for (size_t i = 0; i < steps.size(); ++i) {
+    const Step& step = steps[i];
+    const Kernel& kernel = kernels_[variant][i];
+    ArgumentWords words =
+        bind_arguments(step, workload_, scale_, buffers, constants_.get() + kernel.constants_offset);
+    std::array<void*, kMaxArguments> arguments{};
+    for (size_t a = 0; a < kMaxArguments; ++a) arguments[a] = &words[a];
+
+    CUlaunchAttribute overlap{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
+    overlap.value.programmaticStreamSerializationAllowed = 1;
+    const CUlaunchConfig config{.gridDimX = kernel.blocks,
+                                .gridDimY = 1,
+                                .gridDimZ = 1,
+                                .blockDimX = static_cast<unsigned>(step.threads),
+                                .blockDimY = 1,
+                                .blockDimZ = 1,
+                                .sharedMemBytes = static_cast<unsigned>(step.shared_bytes),
+                                .hStream = stream,
+                                .attrs = &overlap,
+                                .numAttrs = step.dependent ? 1U : 0U};
+    check(driver().cuLaunchKernelEx(&config, kernel.function, arguments.data(), nullptr), "launch a kernel");
+  }
+}
+
+}  // namespace fftune

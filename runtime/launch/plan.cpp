@@ -1,0 +1,173 @@
+#include "runtime/launch/plan.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "runtime/fallback/fallback.hpp"
+#include "runtime/launch/launcher.hpp"
+#include "runtime/table/lookup.hpp"
+#include "runtime/table/miss_log.hpp"
+
+namespace fftune {
+namespace {
+
+std::string describe(const Match& match) {
+  const Entry& entry = *match.entry;
+  const char* quality = match.source == FFTUNE_SOURCE_TUNED        ? "tuned"
+                        : match.source == FFTUNE_SOURCE_COMPATIBLE ? "compatible"
+                                                                   : "rehearsed, never measured";
+  return quality + (", from " + identify(entry)) + ": " + entry.evidence.recipe;
+}
+
+// Loading a plan allocates and waits, which CUDA otherwise forbids while a graph is being captured.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+bool overlap(const void* a, size_t a_bytes, const void* b, size_t b_bytes) {
+  const auto first = reinterpret_cast<uintptr_t>(a);
+  const auto second = reinterpret_cast<uintptr_t>(b);
+  return first < second + b_bytes && second < first + a_bytes;
+}
+
+}  // namespace
+
+void check_options(const fftune_options& options, Precision precision) {
+  if (std::ranges::any_of(options.reserved, [](int64_t word) { return word != 0; })) {
+    refuse("fftune_options.reserved is not zero; zero the struct before filling it");
+  }
+  if (!std::isfinite(precision == Precision::f32 ? static_cast<float>(options.scale) : options.scale)) {
+    refuse("fftune_options.scale is not a finite " + to_string(precision) + " number");
+  }
+}
+
+void check_buffers(const Workload& workload, const Buffers& buffers, size_t workspace_given,
+                   size_t workspace_needed) {
+  const int scalar = scalar_bytes(workload.precision);
+  const auto require_pointer = [&](const void* pointer, const char* name) {
+    if (!pointer) refuse(std::string(name) + " is null");
+    if (reinterpret_cast<uintptr_t>(pointer) % scalar != 0) {
+      refuse(std::string(name) + " is not aligned to " + std::to_string(scalar) + " bytes");
+    }
+  };
+  require_pointer(buffers.in, "the input");
+  require_pointer(buffers.out, "the output");
+  const size_t in_bytes = workload.bytes(workload.input());
+  const size_t out_bytes = workload.bytes(workload.output());
+  if (workload.inplace && buffers.in != buffers.out) {
+    refuse("the plan is in place, so the input and the output must be the same pointer");
+  }
+  if (!workload.inplace && overlap(buffers.in, in_bytes, buffers.out, out_bytes)) {
+    refuse("the input and the output overlap; separate them, or plan " + to_string(workload) + "-inplace");
+  }
+  if (workspace_needed == 0) return;
+  if (!buffers.workspace || workspace_given < workspace_needed) {
+    refuse("the workspace has " + std::to_string(buffers.workspace ? workspace_given : 0) +
+           " bytes and the plan needs " + std::to_string(workspace_needed));
+  }
+  if (overlap(buffers.workspace, workspace_needed, buffers.in, in_bytes) ||
+      overlap(buffers.workspace, workspace_needed, buffers.out, out_bytes)) {
+    refuse("the workspace overlaps the input or the output");
+  }
+}
+
+DevicePlan::DevicePlan(const Entries& entries, const Workload& workload, const fftune_options& options)
+    : workload_(workload) {
+  check_options(options, workload.precision);
+  device_ = current_device();
+  const RelaxedCapture relaxed;
+  const double scale = options.scale == 0 ? 1 : options.scale;
+  Lookup lookup =
+      look_up(entries, workload, device_.model, device_.shared_bytes_per_block, options.admit_rehearsed != 0);
+
+  for (const Match& match : lookup.matches) {
+    const Entry& entry = *match.entry;
+    if (!entry.program) {
+      miss_ = match.source != FFTUNE_SOURCE_TUNED;
+      lookup.misses.insert(lookup.misses.begin(), identify(entry) + " chose cuFFT: " + entry.evidence.note);
+      if (options.forbid_fallback) continue;
+      break;
+    }
+    try {
+      executor_ = std::make_unique<Launcher>(*entry.program, workload, scale);
+    } catch (const Failure& failure) {
+      if (failure.status() == FFTUNE_ERROR_OUT_OF_MEMORY) throw;
+      lookup.misses.push_back(identify(entry) + " was refused by the driver: " + failure.what());
+      continue;
+    }
+    source_ = match.source;
+    miss_ = miss_ && source_ != FFTUNE_SOURCE_TUNED;
+    description_ = describe(match);
+    break;
+  }
+  if (miss_ && !log_miss(workload)) lookup.misses.emplace_back("$FFTUNE_LOG_MISSES cannot be written");
+
+  const std::string subject = to_string(workload) + " on " + device_.model.name + ": ";
+  std::string reasons;
+  if (source_ != FFTUNE_SOURCE_TUNED) {
+    for (const std::string& miss : lookup.misses) reasons += "; " + miss;
+  }
+  if (miss_) reasons += "; to tune it, run `fftune campaign " + to_string(workload) + " -o DIR`";
+  if (!executor_) {
+    try {
+      if (options.forbid_fallback) throw Failure(FFTUNE_ERROR_NO_PLAN, "the options forbid cuFFT");
+      executor_ = std::make_unique<Fallback>(workload, scale);
+    } catch (const Failure& failure) {
+      throw Failure(failure.status(), subject + failure.what() + reasons);
+    }
+    description_ = "cuFFT " + cufft_version();
+  }
+  description_ = subject + description_ + reasons;
+}
+
+void DevicePlan::require_context() const {
+  CUcontext context = nullptr;
+  check(driver().cuCtxGetCurrent(&context), "find the CUDA context");
+  if (!context) {  // a thread that has not used CUDA yet
+    check(driver().cuCtxSetCurrent(device_.context), "use the plan's CUDA context");
+  } else if (context != device_.context) {
+    refuse("the plan belongs to device " + std::to_string(device_.ordinal) +
+           ", and another device or context is current; call cudaSetDevice first");
+  }
+}
+
+void DevicePlan::require_device_memory(const void* pointer, const char* name, cudaStream_t stream) const {
+  unsigned type = 0;
+  unsigned managed = 0;
+  int ordinal = 0;
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  std::array<void*, 3> values{&type, &managed, &ordinal};
+  check(driver().cuPointerGetAttributes(attributes.size(), attributes.data(), values.data(),
+                                        reinterpret_cast<CUdeviceptr>(pointer)),
+        "inspect a pointer");
+  if (managed != 0 || (type == CU_MEMORYTYPE_DEVICE && ordinal == device_.ordinal)) return;
+  if (type == CU_MEMORYTYPE_DEVICE) {
+    refuse(std::string(name) + " is on device " + std::to_string(ordinal) + " and the plan on device " +
+           std::to_string(device_.ordinal));
+  }
+  // Memory that a graph allocates is unknown to the driver while that graph is being captured.
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  check(cudaStreamIsCapturing(stream, &capture), "inspect the stream");
+  if (type == 0 && capture == cudaStreamCaptureStatusActive) return;
+  refuse(std::string(name) + " is not in GPU memory; allocate it with cudaMalloc");
+}
+
+void DevicePlan::execute(const Buffers& buffers, size_t workspace_bytes, cudaStream_t stream) const {
+  const size_t needed = executor_->workspace_bytes();
+  check_buffers(workload_, buffers, workspace_bytes, needed);
+  require_context();
+  require_device_memory(buffers.in, "the input", stream);
+  require_device_memory(buffers.out, "the output", stream);
+  if (needed > 0) require_device_memory(buffers.workspace, "the workspace", stream);
+  executor_->enqueue(buffers, stream);
+}
+
+}  // namespace fftune

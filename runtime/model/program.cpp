@@ -1,0 +1,72 @@
+#include "runtime/model/program.hpp"
+
+#include <bit>
+#include <limits>
+
+#include "runtime/support/failure.hpp"
+
+namespace fftune {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+uintptr_t address(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+
+int64_t saturating_product(int64_t a, int64_t b) {
+  constexpr int64_t kCeiling = std::numeric_limits<int64_t>::max() / 2;
+  return b != 0 && a > kCeiling / b ? kCeiling : a * b;
+}
+
+}  // namespace
+
+int64_t Grid::blocks(int64_t batch) const {
+  return saturating_product(ceil_div(saturating_product(lines_per_item, batch), lines_per_group),
+                            blocks_per_group);
+}
+
+size_t Program::workspace_bytes(int64_t batch) const {
+  return workspace_per_item == 0 ? 0 : saturating_product(workspace_per_item, batch) + kWorkspaceAlignment;
+}
+
+size_t Program::variant_for(const void* in, const void* out) const {
+  for (size_t i = 0; i < variants.size(); ++i) {
+    if (address(in) % variants[i].input_alignment == 0 && address(out) % variants[i].output_alignment == 0) {
+      return i;
+    }
+  }
+  refuse("the plan has no kernels for pointers of this alignment; align both to 16 bytes");
+}
+
+char* align_workspace(void* workspace) {
+  return static_cast<char*>(workspace) + -address(workspace) % kWorkspaceAlignment;
+}
+
+ArgumentWords bind_arguments(const Step& step, const Workload& workload, double scale, const Buffers& buffers,
+                             const void* constants) {
+  const auto word = [&](const Argument& argument) -> uint64_t {
+    switch (argument.role) {
+      case Role::input:
+        return address(buffers.in);
+      case Role::output:
+        return address(buffers.out);
+      case Role::workspace:
+        return address(align_workspace(buffers.workspace)) +
+               saturating_product(argument.value, workload.batch);
+      case Role::constants:
+        return address(constants);
+      case Role::batch:
+        return workload.batch;
+      case Role::scale:
+        return workload.precision == Precision::f32 ? std::bit_cast<uint32_t>(static_cast<float>(scale))
+                                                    : std::bit_cast<uint64_t>(scale);
+      case Role::literal:
+        break;
+    }
+    return argument.value;
+  };
+  ArgumentWords words{};
+  for (size_t i = 0; i < step.arguments.size(); ++i) words[i] = word(step.arguments[i]);
+  return words;
+}
+
+}  // namespace fftune

@@ -1,0 +1,98 @@
+// A plan as data: the kernels to launch, and how. Nothing here knows an FFT algorithm.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/model/workload.hpp"
+
+namespace fftune {
+
+// Immutable bytes, shared between the programs that use them.
+using Blob = std::shared_ptr<const std::string>;
+
+inline Blob make_blob(std::string bytes) { return std::make_shared<const std::string>(std::move(bytes)); }
+
+constexpr size_t kWorkspaceAlignment = 256;
+constexpr size_t kMaxArguments = 16;
+
+constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+constexpr int64_t round_up(int64_t a, int64_t multiple) { return ceil_div(a, multiple) * multiple; }
+
+// The numbers are part of the table format.
+enum class Role : int {
+  input = 0,
+  output = 1,
+  workspace = 2,  // advanced by `value` bytes per batch item
+  constants = 3,  // the step's constant table
+  batch = 4,      // 64-bit integer
+  scale = 5,      // scalar of the workload's precision
+  literal = 6,    // `value`, as an integer of 32 or 64 bits
+};
+
+constexpr Role kLastRole = Role::literal;
+
+struct Argument {
+  Role role = Role::input;
+  int64_t value = 0;
+
+  bool operator==(const Argument&) const = default;
+};
+
+// A one-dimensional grid: each batch item brings some lines, which blocks take in groups.
+struct Grid {
+  int64_t lines_per_item = 1;
+  int64_t lines_per_group = 1;
+  int64_t blocks_per_group = 1;
+
+  // Saturates rather than overflows.
+  int64_t blocks(int64_t batch) const;
+};
+
+struct Step {
+  Blob code;  // compiled for the device that runs it
+  std::string entry;
+  Blob constants;
+  Grid grid;
+  int threads = 0;
+  int shared_bytes = 0;
+  int carveout = -1;       // percent of the SM's shared memory to prefer over L1; -1 lets the driver choose
+  bool dependent = false;  // may start before its predecessor ends, and waits for it itself
+  std::vector<Argument> arguments;
+};
+
+// The steps that serve pointers of at least these alignments.
+struct Variant {
+  int input_alignment = 1;
+  int output_alignment = 1;
+  std::vector<Step> steps;
+};
+
+struct Program {
+  std::vector<Variant> variants;  // fastest first
+  int64_t workspace_per_item = 0;
+
+  // Includes the slack that lets a workspace have any alignment.
+  size_t workspace_bytes(int64_t batch) const;
+  // The first variant that serves these pointers.
+  size_t variant_for(const void* in, const void* out) const;
+};
+
+// The pointers of one call.
+struct Buffers {
+  const void* in = nullptr;
+  void* out = nullptr;
+  void* workspace = nullptr;
+};
+
+char* align_workspace(void* workspace);
+
+// One 64-bit word per argument. Narrower parameters read the low bytes.
+using ArgumentWords = std::array<uint64_t, kMaxArguments>;
+ArgumentWords bind_arguments(const Step& step, const Workload& workload, double scale, const Buffers& buffers,
+                             const void* constants);
+
+}  // namespace fftune

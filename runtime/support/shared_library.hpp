@@ -1,0 +1,45 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include <initializer_list>
+#include <string>
+
+#include "runtime/support/failure.hpp"
+
+// Declares a member named after a C function, bound to that function in the SharedLibrary `library`.
+// The extra expansion follows headers that rename a function to a versioned symbol.
+#define FFTUNE_STRINGIFY(name) #name
+#define FFTUNE_IMPORT(name) \
+  decltype(&::name) const name = library.function<decltype(&::name)>(FFTUNE_STRINGIFY(name))
+
+namespace fftune {
+
+// A library that fftune can start without. It stays loaded for the life of the process.
+class SharedLibrary {
+ public:
+  // Takes the first of `names` that the process already holds, or else the first that loads.
+  SharedLibrary(std::initializer_list<const char*> names, fftune_status status_if_absent) {
+    for (const int mode : {RTLD_NOLOAD, 0}) {
+      for (const char* name : names) {
+        handle_ = dlopen(name, RTLD_NOW | mode);
+        if (handle_) return;
+      }
+    }
+    const char* cause = dlerror();
+    throw Failure(status_if_absent,
+                  std::string("cannot load ") + *names.begin() + ": " + (cause ? cause : ""));
+  }
+
+  template <class Pointer>
+  Pointer function(const char* name) const {
+    void* address = dlsym(handle_, name);
+    if (!address) throw Failure(FFTUNE_ERROR_CUDA, std::string(name) + " is missing; the library is too old");
+    return reinterpret_cast<Pointer>(address);
+  }
+
+ private:
+  void* handle_ = nullptr;
+};
+
+}  // namespace fftune

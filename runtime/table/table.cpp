@@ -1,0 +1,188 @@
+#include "runtime/table/table.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "runtime/support/digest.hpp"
+#include "runtime/support/failure.hpp"
+#include "runtime/support/files.hpp"
+#include "runtime/table/program_codec.hpp"
+
+namespace fftune {
+
+namespace {
+
+using nlohmann::json;
+
+// magic, version (4 bytes), digest of all that follows, length of the index (4 bytes), index, blobs
+constexpr std::string_view kMagic = "FFTUNE\r\n";
+constexpr size_t kDigestAt = kMagic.size() + 4;
+constexpr size_t kBodyAt = kDigestAt + kDigestLength;
+constexpr size_t kMaxIndexBytes = size_t{64} << 20;
+constexpr int kMaxDepth = 16;
+
+// The one list of the evidence's fields, for writing and for reading.
+void for_each_field(auto& evidence, const auto& visit) {
+  visit("rehearsed", evidence.rehearsed);
+  visit("stale", evidence.stale);
+  visit("marks", evidence.marks);
+  visit("objective", evidence.objective);
+  visit("recipe", evidence.recipe);
+  visit("note", evidence.note);
+  visit("time_us", evidence.time_us);
+  visit("cufft_us", evidence.cufft_us);
+  visit("error", evidence.error);
+  visit("driver", evidence.driver);
+  visit("compiler", evidence.compiler);
+  visit("cufft", evidence.cufft);
+  visit("source_digest", evidence.source_digest);
+}
+
+json encode_evidence(const Evidence& evidence) {
+  json stored;
+  for_each_field(evidence, [&](const char* key, const auto& value) { stored[key] = value; });
+  return stored;
+}
+
+Evidence decode_evidence(const json& stored) {
+  Evidence evidence{.rehearsed = stored.at("rehearsed")};
+  for_each_field(evidence, [&](const char* key, auto& value) { value = stored.value(key, value); });
+  return evidence;
+}
+
+bool suits_version_1(const Entry& entry) { return !entry.program || features_of(*entry.program).size() == 1; }
+
+std::string encode_word(uint32_t word) { return {reinterpret_cast<const char*>(&word), sizeof word}; }
+
+std::string_view take(std::string_view& bytes, size_t count) {
+  if (count > bytes.size()) throw std::runtime_error("it ends early");
+  const std::string_view taken = bytes.substr(0, count);
+  bytes.remove_prefix(count);
+  return taken;
+}
+
+uint32_t take_word(std::string_view& bytes) {
+  uint32_t word = 0;
+  std::memcpy(&word, take(bytes, sizeof word).data(), sizeof word);
+  return word;
+}
+
+json parse_index(std::string_view text) {
+  if (text.size() > kMaxIndexBytes) throw std::runtime_error("its index exceeds 64 MiB");
+  // Checked in a pass of its own, since the parser's callback form is quadratic in a list's length.
+  int depth = 0;
+  bool quoted = false;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (quoted && c == '\\') ++i;
+    if (c == '"') quoted = !quoted;
+    if (!quoted) depth += static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
+    if (depth > kMaxDepth) throw std::runtime_error("its index is nested too deeply");
+  }
+  return json::parse(text);
+}
+
+Entry decode_entry(const json& stored, const BlobReader& read) {
+  const json& gpu = stored.at("gpu");
+  const std::string name = stored.at("workload");
+  const std::optional<Workload> workload = known_workload(name);
+  Entry entry{.workload = workload.value_or(kUnknownWorkload),
+              .gpu = {gpu.at("name"), static_cast<int>(bounded_field(gpu, "architecture", 10, 9999)),
+                      static_cast<int>(bounded_field(gpu, "multiprocessors", 1, 1 << 20)),
+                      bounded_field(gpu, "l2_bytes", 0, kMaxElements)},
+              .evidence = decode_evidence(stored.at("evidence"))};
+  if (!workload) {
+    entry.unknown = "this kind of workload";
+    entry.unknown_name = name;
+  } else if (const json& program = stored.at("program"); !program.is_null()) {
+    entry.unknown = unknown_in_program(program);
+    if (entry.unknown.empty()) entry.program = decode_program(program, read);
+  }
+  return entry;
+}
+
+Entries decode_body(std::string_view body) {
+  const uint32_t index_bytes = take_word(body);
+  const json index = parse_index(take(body, index_bytes));
+  std::vector<Blob> blobs;
+  for (const json& blob : index.at("blobs").get_ref<const json::array_t&>()) {
+    blobs.push_back(make_blob(std::string(take(body, bounded_field(blob, "bytes", 0, kMaxTableBytes)))));
+  }
+  if (!body.empty()) throw std::runtime_error("it has bytes past its last kernel");
+
+  const BlobReader read = [&](const json& reference) {
+    return blobs[bounded_field(reference, "blob", 0, std::ssize(blobs) - 1)];
+  };
+  Entries entries;
+  for (const json& entry : index.at("entries").get_ref<const json::array_t&>()) {
+    entries.push_back(decode_entry(entry, read));
+  }
+  return entries;
+}
+
+}  // namespace
+
+std::string encode_table(const Entries& entries) {
+  json index{{"blobs", json::array()}, {"entries", json::array()}};
+  std::string blobs;
+  std::map<std::string_view, size_t> numbers;
+  const BlobWriter write = [&](const Blob& blob) {
+    const auto [found, added] = numbers.emplace(*blob, numbers.size());
+    if (added) {
+      index["blobs"].push_back({{"bytes", blob->size()}});
+      blobs += *blob;
+    }
+    return json{{"blob", found->second}};
+  };
+  for (const Entry& entry : entries) {
+    if (!entry.unknown.empty()) refuse(entry.name() + ": only a newer fftune knows " + entry.unknown);
+    index["entries"].push_back({{"workload", to_string(entry.workload)},
+                                {"gpu",
+                                 {{"name", entry.gpu.name},
+                                  {"architecture", entry.gpu.architecture},
+                                  {"multiprocessors", entry.gpu.multiprocessors},
+                                  {"l2_bytes", entry.gpu.l2_bytes}}},
+                                {"evidence", encode_evidence(entry.evidence)},
+                                {"program", entry.program ? encode_program(*entry.program, write) : json()}});
+  }
+  const std::string text = index.dump(-1, ' ', false, json::error_handler_t::replace);
+  if (text.size() > kMaxIndexBytes || kBodyAt + 4 + text.size() + blobs.size() > kMaxTableBytes) {
+    refuse("the table would exceed 1 GiB, or its index 64 MiB; export fewer GPUs or workloads at a time");
+  }
+  const std::string body = encode_word(text.size()) + text + blobs;
+  const uint32_t version = std::ranges::all_of(entries, suits_version_1) ? 1 : kTableVersion;
+  return std::string(kMagic) + encode_word(version) + digest(body) + body;
+}
+
+Entries decode_table(std::string_view bytes, const std::string& name) {
+  if (!bytes.starts_with(kMagic)) {
+    throw Failure(FFTUNE_ERROR_FILE, name + ": not a plan table; `fftune export` writes one");
+  }
+  uint32_t version = 0;
+  try {
+    take(bytes, kMagic.size());
+    version = take_word(bytes);
+    if (version == 0) throw std::runtime_error("its format version is 0");
+    if (version <= kTableVersion) {
+      const std::string_view expected = take(bytes, kDigestLength);
+      if (digest(bytes) != expected) throw std::runtime_error("it was cut short or altered");
+      return decode_body(bytes);
+    }
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw Failure(FFTUNE_ERROR_FILE,
+                  name + ": the table is damaged (" + error.what() + "); copy or export it again");
+  }
+  throw Failure(FFTUNE_ERROR_NEWER_FORMAT, name + ": the table has format version " +
+                                               std::to_string(version) + " and this fftune reads up to " +
+                                               std::to_string(kTableVersion) + "; upgrade fftune");
+}
+
+Entries read_table(const std::filesystem::path& path) {
+  return decode_table(read_file(path, kMaxTableBytes), path.string());
+}
+
+}  // namespace fftune

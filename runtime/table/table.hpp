@@ -1,0 +1,57 @@
+// The plan table's format: see docs/formats.md.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/model/gpu_model.hpp"
+#include "runtime/model/program.hpp"
+#include "runtime/model/workload.hpp"
+
+namespace fftune {
+
+// The newest that this build reads. Version 2 is version 1 with entries that fftune 0.1 would take for
+// damage.
+constexpr uint32_t kTableVersion = 2;
+constexpr size_t kMaxTableBytes = size_t{1} << 30;
+
+// Why an entry can be trusted. The runtime acts on `rehearsed` alone, and a table may leave out any other
+// field.
+struct Evidence {
+  bool rehearsed = false;  // compiled and checked on a host; never timed
+  bool stale = false;      // the fftune that exported it made another program of its recipe
+  std::string marks;       // what sets the run apart, such as a shared GPU; empty if nothing
+  std::string objective;   // "warm" or "cold"
+  std::string recipe;
+  std::string note;     // why cuFFT kept the workload, where it did
+  double time_us = 0;   // while tuning; 0 if rehearsed
+  double cufft_us = 0;  // the baseline beside it
+  double error = 0;     // relative L2 distance from the f64 reference
+  std::string driver, compiler, cufft, source_digest;
+};
+
+struct Entry {
+  Workload workload;
+  GpuModel gpu;
+  Evidence evidence;
+  std::optional<Program> program;  // none where cuFFT won, or where something is unknown
+  std::string unknown;             // what only a newer fftune knows, such as "the feature 'x'"
+  std::string unknown_name;  // of the workload, if that is what is unknown; `workload` then matches none
+
+  std::string name() const { return unknown_name.empty() ? to_string(workload) : unknown_name; }
+};
+
+using Entries = std::vector<Entry>;
+
+// The same entries in the same order give the same bytes, in the oldest version that can hold them. Equal
+// blobs are stored once. Refuses an entry with something unknown.
+std::string encode_table(const Entries& entries);
+
+// Refuses a damaged or newer table whole. `name` starts each message.
+Entries decode_table(std::string_view bytes, const std::string& name);
+Entries read_table(const std::filesystem::path& path);
+
+}  // namespace fftune

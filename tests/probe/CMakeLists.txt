@@ -1,0 +1,1 @@
+fftune_test(fftune_harness)

@@ -1,0 +1,195 @@
+#include <gmock/gmock.h>
+
+#include <cstring>
+#include <random>
+#include <thread>
+
+#include "fftune/fftune.hpp"
+#include "runtime/support/cuda.hpp"
+#include "runtime/table/table.hpp"
+#include "support/fftw_oracle.hpp"
+#include "support/gpu.hpp"
+
+namespace fftune {
+namespace {
+
+// GPU memory at some offset from an aligned address, between margins. It starts as all NaN.
+class FencedBuffer {
+ public:
+  FencedBuffer(size_t bytes, size_t offset)
+      : bytes_(bytes), start_(kMargin + offset), memory_(allocate_on_device(start_ + bytes + kMargin)) {
+    check(cudaMemset(memory_.get(), 0xFF, start_ + bytes + kMargin), "fill a buffer");
+  }
+
+  char* get() const { return memory_.get() + start_; }
+
+  std::string read() const {
+    std::string all(start_ + bytes_ + kMargin, 0);
+    check(cudaMemcpy(all.data(), memory_.get(), all.size(), cudaMemcpyDeviceToHost), "read a buffer");
+    EXPECT_TRUE(all.substr(0, start_) + all.substr(start_ + bytes_) == std::string(start_ + kMargin, '\xFF'))
+        << "a margin was written";
+    return all.substr(start_, bytes_);
+  }
+
+ private:
+  static constexpr size_t kMargin = 256;
+  size_t bytes_;
+  size_t start_;
+  DeviceMemory memory_;
+};
+
+// One call's buffers, with a random input. Offsets count scalars.
+class Problem {
+ public:
+  Problem(const Plan& plan, const std::string& name, int in_offset = 0, int out_offset = 0)
+      : plan_(plan),
+        workload_(parse_workload(name)),
+        in_(workload_.bytes(workload_.input()), in_offset * scalar_bytes(workload_.precision)),
+        out_(workload_.bytes(workload_.output()), out_offset * scalar_bytes(workload_.precision)),
+        workspace_(plan.workspace_size(), 3) {
+    draw_input();
+  }
+
+  void draw_input() {
+    static std::mt19937 random(1);
+    const Rows rows = workload_.input();
+    values_.clear();
+    bytes_.clear();
+    for (int64_t i = 0; i < rows.count * rows.pitch; ++i) {
+      const float single =
+          i % rows.pitch < rows.used ? std::uniform_real_distribution<float>(-1, 1)(random) : NAN;
+      const void* scalar = &values_.emplace_back(single);
+      bytes_.append(static_cast<const char*>(is_single() ? &single : scalar),
+                    scalar_bytes(workload_.precision));
+    }
+    check(cudaMemcpy(in_.get(), bytes_.data(), bytes_.size(), cudaMemcpyHostToDevice), "write the input");
+    check(cudaDeviceSynchronize(), "write the input");
+  }
+
+  void enqueue(cudaStream_t stream) const {
+    plan_.execute(in_.get(), output().get(), workspace_.get(), plan_.workspace_size(), stream);
+  }
+
+  void expect_contract(double scale = 1) const {
+    check(cudaDeviceSynchronize(), "run the transform");
+    workspace_.read();
+    EXPECT_TRUE(workload_.inplace || in_.read() == bytes_) << "the input was written";
+    const std::vector<double> expected = transform_with_fftw(workload_, values_);
+    const std::string result = output().read();
+    const Rows rows = workload_.output();
+    double difference = 0;
+    double norm = 0;
+    for (int64_t i = 0; i < std::ssize(expected); ++i) {
+      if (i % rows.pitch >= rows.used) continue;
+      const double value = is_single() ? reinterpret_cast<const float*>(result.data())[i]
+                                       : reinterpret_cast<const double*>(result.data())[i];
+      difference += std::pow(value - scale * expected[i], 2);
+      norm += std::pow(scale * expected[i], 2);
+    }
+    EXPECT_LT(std::sqrt(difference / norm), is_single() ? 1e-6 : 3e-15);
+  }
+
+ private:
+  bool is_single() const { return workload_.precision == Precision::f32; }
+  const FencedBuffer& output() const { return workload_.inplace ? in_ : out_; }
+
+  const Plan& plan_;
+  Workload workload_;
+  FencedBuffer in_, out_, workspace_;
+  std::vector<double> values_;
+  std::string bytes_;
+};
+
+class GpuFallback : public testing::Test {
+ protected:
+  void SetUp() override { FFTUNE_REQUIRE_GPU(); }
+
+  static Plan plan_for(const std::string& name, double scale = 1) {
+    const std::string empty = encode_table({});
+    return {Table(empty.data(), empty.size()), workload(name), {.scale = scale}};
+  }
+
+  static void expect_contract(const std::string& name, double scale = 1, int offsets = 1) {
+    SCOPED_TRACE(name);
+    EXPECT_NO_THROW({
+      const Plan plan = plan_for(name, scale);
+      for (int pair = 0; pair < offsets * offsets; ++pair) {
+        const Problem problem(plan, name, pair / offsets, pair % offsets);
+        problem.enqueue(nullptr);
+        problem.expect_contract(scale);
+      }
+    });
+  }
+};
+
+TEST(FftwOracle, DropsImaginaryPartsOfTheDcAndNyquistColumns) {
+  EXPECT_THAT(transform_with_fftw(parse_workload("c2r-f64-4"), {1, 9, 2, 3, 4, 9}),
+              testing::ElementsAre(9, -9, 1, 3));
+  EXPECT_THAT(transform_with_fftw(parse_workload("r2c-f64-4"), {9, -9, 1, 3}),
+              testing::ElementsAre(4, 0, 8, 12, 16, 0));
+}
+
+TEST_F(GpuFallback, EveryKindAtEveryAlignmentScaledOrNotInPlaceOrNot) {
+  for (const std::string kind : {"r2c", "c2r", "c2c", "ic2c"}) {
+    for (const char* rest :
+         {"-f32-6x10x12-b3", "-f64-5x4x9-b2", "-f32-4x7-b3-inplace", "-f64-3x4x8-inplace"}) {
+      for (const double scale : {1.0, -0.25}) expect_contract(kind + rest, scale, 2);
+    }
+  }
+}
+
+TEST_F(GpuFallback, AxesOfLengthOneTwoAndThree) {
+  for (const std::string kind : {"r2c-f32-", "c2r-f64-", "c2c-f32-"}) {
+    for (const char* shape : {"1", "2", "3-b2", "1-b3-inplace", "4x1", "3x2x1-b2", "4x1x1", "4x1x6", "2x2x2",
+                              "3x3x3", "2x3x1-inplace"}) {
+      expect_contract(kind + shape);
+    }
+  }
+}
+
+// cuFFT alone is several percent off here.
+TEST_F(GpuFallback, LargeSpectrumThatIsNotHermitian) { expect_contract("c2r-f32-128x128x128"); }
+
+TEST_F(GpuFallback, OnePlanServesManyThreadsAndStreams) {
+  const std::string name = "c2r-f32-12x20x36";
+  const Plan plan = plan_for(name);
+  std::vector<Problem> problems;
+  for (int i = 0; i < 4; ++i) problems.emplace_back(plan, name, i, i / 2);
+  std::vector<std::jthread> threads;
+  for (const Problem& problem : problems) {
+    threads.emplace_back([&problem] {
+      EXPECT_NO_THROW({
+        problem.enqueue(nullptr);  // as the thread's first CUDA call
+        check(cudaDeviceSynchronize(), "run the transform");
+        const Stream stream = make_stream();
+        for (int i = 0; i < 50; ++i) problem.enqueue(stream.get());
+      });
+    });
+  }
+  threads.clear();
+  for (const Problem& problem : problems) problem.expect_contract();
+}
+
+TEST_F(GpuFallback, FirstCallIsCapturedAndReplaysOnNewInput) {
+  for (const std::string name : {"r2c-f64-10x14x18", "c2r-f32-10x14x18"}) {
+    const Plan plan = plan_for(name, 2);
+    Problem problem(plan, name, 1, 1);
+    const Stream stream = make_stream();
+    cudaGraph_t graph = nullptr;
+    check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal), "begin a capture");
+    EXPECT_NO_THROW(problem.enqueue(stream.get()));
+    check(cudaStreamEndCapture(stream.get(), &graph), "end the capture");
+    const Owned<cudaGraph_t, cudaGraphDestroy> graph_owner(graph);
+    cudaGraphExec_t replay = nullptr;
+    check(cudaGraphInstantiate(&replay, graph, 0), "instantiate the graph");
+    const Owned<cudaGraphExec_t, cudaGraphExecDestroy> replay_owner(replay);
+    for (int i = 0; i < 2; ++i) {
+      problem.draw_input();
+      check(cudaGraphLaunch(replay, stream.get()), "replay the graph");
+      problem.expect_contract(2);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace fftune

@@ -1,0 +1,104 @@
+#include <gmock/gmock.h>
+
+#include <bit>
+#include <cmath>
+
+#include "fftune/fftune.hpp"
+#include "runtime/launch/plan.hpp"
+#include "runtime/sample_table.hpp"
+#include "support/gpu.hpp"
+#include "support/messages.hpp"
+
+namespace fftune {
+namespace {
+
+using testing::HasSubstr;
+
+void* address(uintptr_t value) { return reinterpret_cast<void*>(value); }
+
+// The input of this workload has 64 bytes and its output 80.
+std::string complaint(uintptr_t in, uintptr_t out, uintptr_t workspace = 0, size_t given = 0,
+                      size_t needed = 0, const char* workload = "r2c-f64-8") {
+  const Thrown thrown = thrown_by([&] {
+    check_buffers(parse_workload(workload), {address(in), address(out), address(workspace)}, given, needed);
+  });
+  return thrown.status == FFTUNE_OK ? "" : thrown.message;
+}
+
+TEST(CheckBuffers, AdjacentBuffersAndAnOddWorkspacePass) {
+  EXPECT_EQ(complaint(1000, 1064, 1145, 10, 10), "");
+  EXPECT_EQ(complaint(1080, 1000), "");
+}
+
+TEST(CheckBuffers, NullAndMisalignedPointersAreNamed) {
+  EXPECT_EQ(complaint(0, 2000), "the input is null");
+  EXPECT_EQ(complaint(1000, 0), "the output is null");
+  EXPECT_EQ(complaint(1000, 2004), "the output is not aligned to 8 bytes");
+}
+
+TEST(CheckBuffers, OneSharedScalarIsAnOverlap) {
+  EXPECT_THAT(complaint(1000, 1056), HasSubstr("overlap"));
+  EXPECT_THAT(complaint(1072, 1000), HasSubstr("overlap"));
+  EXPECT_THAT(complaint(1000, 2000, 991, 10, 10), HasSubstr("the workspace overlaps"));
+  EXPECT_THAT(complaint(1000, 2000, 2079, 10, 10), HasSubstr("the workspace overlaps"));
+}
+
+TEST(CheckBuffers, InPlaceNeedsOnePointer) {
+  EXPECT_EQ(complaint(1000, 1000, 0, 0, 0, "r2c-f64-8-inplace"), "");
+  EXPECT_THAT(complaint(1000, 2000, 0, 0, 0, "r2c-f64-8-inplace"), HasSubstr("the same pointer"));
+}
+
+TEST(CheckBuffers, WorkspaceMustBeThereAndLongEnough) {
+  EXPECT_THAT(complaint(1000, 2000, 3000, 9, 10), HasSubstr("has 9 bytes and the plan needs 10"));
+  EXPECT_THAT(complaint(1000, 2000, 0, 10, 10), HasSubstr("has 0 bytes"));
+}
+
+TEST(CheckOptions, ScaleMustBeFiniteInThePrecisionAndReservedWordsZero) {
+  const auto refusal = [](const fftune_options& options, Precision precision) {
+    return thrown_by([&] { check_options(options, precision); });
+  };
+  EXPECT_EQ(refusal({.scale = 1e300}, Precision::f64).status, FFTUNE_OK);
+  EXPECT_THAT(refusal({.scale = 1e300}, Precision::f32).message, HasSubstr("finite f32"));
+  EXPECT_THAT(refusal({.scale = NAN}, Precision::f64).message, HasSubstr("finite f64"));
+  EXPECT_THAT(refusal({.reserved = {0, 0, 1}}, Precision::f32).message, HasSubstr("reserved"));
+}
+
+TEST(LaunchArguments, FollowTheirRolesAndTheAlignment) {
+  const Entry entry = sample_table::entry("r2c-f32-8-b3");
+  EXPECT_EQ(entry.program->variant_for(address(32), address(8)), 0U);
+  EXPECT_EQ(entry.program->variant_for(address(8), address(32)), 1U);
+  EXPECT_EQ(entry.program->workspace_bytes(3), 3U * 512 + 256);
+  const auto words = [&](size_t step) {
+    return bind_arguments(entry.program->variants[0].steps[step], entry.workload, 0.5,
+                          {address(16), address(32), address(257)}, address(64));
+  };
+  EXPECT_EQ(words(0), (ArgumentWords{16, 512 + 3 * 8, 64, 3}));
+  EXPECT_EQ(words(1), (ArgumentWords{32, std::bit_cast<uint32_t>(0.5F), 7}));
+}
+
+TEST(CInterface, NullArgumentGivesAStatusAndItsName) {
+  fftune_workload parsed{.nx = 8};
+  fftune_table* table = nullptr;
+  fftune_plan* plan = nullptr;
+  const auto expect_refusal = [](fftune_status status, const std::string& name) {
+    EXPECT_EQ(status, FFTUNE_ERROR_ARGUMENT) << name;
+    EXPECT_THAT(fftune_last_error(), HasSubstr("`" + name + "` is null"));
+  };
+  expect_refusal(fftune_workload_parse(nullptr, &parsed), "name");
+  expect_refusal(fftune_workload_parse("r2c-f32-8", nullptr), "out");
+  expect_refusal(fftune_table_open(nullptr, &table), "path");
+  expect_refusal(fftune_table_open_memory(nullptr, 0, &table), "data");
+  expect_refusal(fftune_plan_create(nullptr, nullptr, nullptr, &plan), "workload");
+  expect_refusal(fftune_plan_create(nullptr, &parsed, nullptr, nullptr), "out");
+  expect_refusal(fftune_execute(nullptr, nullptr, nullptr, nullptr, 0, nullptr), "plan");
+}
+
+TEST(CInterface, PlanWithoutAGpuIsAnError) {
+  if (has_gpu()) GTEST_SKIP() << "needs a machine without a GPU";
+  const std::string empty = encode_table({});
+  EXPECT_THAT([&] { Plan(Table(empty.data(), empty.size()), workload("r2c-f32-8")); },
+              testing::ThrowsMessage<Error>(HasSubstr("cannot find a GPU")));
+}
+
+}  // namespace
+}  // namespace fftune

@@ -1,0 +1,115 @@
+#include <gmock/gmock.h>
+#include <malloc.h>
+
+#include "fftune/fftune.hpp"
+#include "runtime/sample_table.hpp"
+#include "runtime/support/cuda.hpp"
+#include "runtime/support/files.hpp"
+#include "support/gpu.hpp"
+#include "support/scratch.hpp"
+
+namespace fftune {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class GpuPlan : public testing::Test {
+ protected:
+  void SetUp() override {
+    FFTUNE_REQUIRE_GPU();
+    gpu_ = current_device().model;
+  }
+
+  Table table_of(Entries entries) const {
+    for (Entry& entry : entries) entry.gpu = gpu_;
+    const std::string bytes = encode_table(entries);
+    return {bytes.data(), bytes.size()};
+  }
+
+ private:
+  GpuModel gpu_;
+};
+
+TEST_F(GpuPlan, CubinThatTheDriverRefusesIsAMiss) {
+  const Table table = table_of({sample_table::entry("r2c-f32-8")});
+  const Plan plan(table, workload("r2c-f32-8"));
+  EXPECT_EQ(plan.source(), FFTUNE_SOURCE_CUFFT);
+  EXPECT_TRUE(plan.is_miss());
+  EXPECT_THAT(plan.describe(), HasSubstr("refused by the driver"));
+  EXPECT_THAT([&] { Plan(table, workload("r2c-f32-8"), {.forbid_fallback = 1}); },
+              ThrowsMessage<Error>(HasSubstr("the options forbid cuFFT")));
+}
+
+TEST_F(GpuPlan, OnlyUntunedWorkloadsAreLogged) {
+  const Scratch scratch;
+  const Table table = table_of({sample_table::won_by_cufft("r2c-f32-8")});
+  setenv("FFTUNE_LOG_MISSES", (scratch / "misses").c_str(), 1);
+  EXPECT_FALSE(Plan(table, workload("r2c-f32-8")).is_miss());
+  for (int i = 0; i < 2; ++i) EXPECT_TRUE(Plan(table, workload("r2c-f32-10")).is_miss());
+  unsetenv("FFTUNE_LOG_MISSES");
+  EXPECT_EQ(read_file(scratch / "misses", 1 << 20), "r2c-f32-10\n");
+}
+
+TEST_F(GpuPlan, HostPointersAreRefusedAndManagedOnesAccepted) {
+  const Plan plan(table_of({}), workload("r2c-f32-8"));
+  const size_t bytes = plan.workspace_size();
+  const DeviceMemory in = allocate_on_device(64), out = allocate_on_device(64);
+  const DeviceMemory workspace = allocate_on_device(bytes);
+  std::string pageable(bytes, 0);
+  void* memory = nullptr;
+  check(cudaMallocHost(&memory, 64), "allocate pinned memory");
+  const Owned<void*, cudaFreeHost> pinned(memory);
+  check(cudaMallocManaged(&memory, 64), "allocate managed memory");
+  const DeviceMemory managed(static_cast<char*>(memory));
+
+  EXPECT_THAT([&] { plan.execute(pageable.data(), out.get(), workspace.get(), bytes, nullptr); },
+              ThrowsMessage<Error>(HasSubstr("the input is not in GPU memory")));
+  EXPECT_THAT([&] { plan.execute(in.get(), pinned.get(), workspace.get(), bytes, nullptr); },
+              ThrowsMessage<Error>(HasSubstr("the output is not in GPU memory")));
+  EXPECT_THAT([&] { plan.execute(in.get(), out.get(), pageable.data(), bytes, nullptr); },
+              ThrowsMessage<Error>(HasSubstr("the workspace is not in GPU memory")));
+  plan.execute(managed.get(), out.get(), workspace.get(), bytes, nullptr);
+  EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+}
+
+TEST_F(GpuPlan, AnotherContextIsRefused) {
+  struct Contexts {
+    SharedLibrary library{{"libcuda.so.1"}, FFTUNE_ERROR_CUDA};
+    // cuCtxCreate has another signature in each major version of CUDA.
+    CUresult (*create)(CUcontext*, unsigned, CUdevice) = library.function<decltype(create)>("cuCtxCreate_v2");
+    FFTUNE_IMPORT(cuCtxDestroy);
+  } const contexts;
+  const Plan plan(table_of({}), workload("r2c-f32-8"));
+  const DeviceMemory memory = allocate_on_device(128 + plan.workspace_size());
+  CUcontext other = nullptr;
+  check(contexts.create(&other, 0, 0), "create a context");
+  EXPECT_EQ(fftune_execute(plan.get(), memory.get(), memory.get() + 64, memory.get() + 128,
+                           plan.workspace_size(), nullptr),
+            FFTUNE_ERROR_ARGUMENT);
+  EXPECT_THAT(fftune_last_error(), HasSubstr("another device or context is current"));
+  check(contexts.cuCtxDestroy(other), "destroy a context");
+}
+
+// Free memory is a figure for the whole GPU, so nothing else may run on it.
+TEST_F(GpuPlan, FiveThousandPlansReturnAllMemory) {
+  if (!std::getenv("FFTUNE_PLANS")) GTEST_SKIP() << "needs the tuned standard suite in $FFTUNE_PLANS";
+  const Table empty = table_of({});
+  const auto churn = [&](int plans) {
+    for (int i = 0; i < plans; ++i) {
+      const Plan plan({}, workload("r2c-f32-32x32x32"), {.forbid_fallback = 1});
+      if (i % 250 != 0) continue;
+      EXPECT_TRUE(Plan(empty, workload("c2r-f32-32x32x32")).is_miss());
+    }
+    size_t free = 0, total = 0;
+    check(cudaMemGetInfo(&free, &total), "measure GPU memory");
+    return std::pair<int64_t, int64_t>(total - free, mallinfo2().uordblks);
+  };
+  const auto [gpu_before, host_before] = churn(20);
+  const auto [gpu_after, host_after] = churn(5000);
+  EXPECT_LE(gpu_after, gpu_before);
+  EXPECT_LT(host_after - host_before, 5000 * 32) << "malloc's smallest block, lost once per plan";
+}
+
+}  // namespace
+}  // namespace fftune

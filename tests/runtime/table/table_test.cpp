@@ -1,0 +1,135 @@
+#include <gmock/gmock.h>
+
+#include "runtime/sample_table.hpp"
+#include "runtime/support/files.hpp"
+#include "runtime/table/lookup.hpp"
+#include "runtime/table/table_search.hpp"
+#include "support/messages.hpp"
+#include "support/scratch.hpp"
+#include "version1.h"
+
+namespace fftune {
+namespace {
+
+using testing::HasSubstr;
+
+std::string sample_bytes() { return encode_table(sample_table::entries()); }
+
+Thrown refusal_of(const std::string& bytes) {
+  return thrown_by([&] { decode_table(bytes, "t.fftune"); });
+}
+
+std::string with_edited_index(const std::string& from, const std::string& to) {
+  std::string index = sample_table::index_of(sample_bytes());
+  return sample_table::with_index(sample_bytes(), index.replace(index.find(from), from.size(), to));
+}
+
+TEST(TableFormat, RoundTripGivesTheSameBytes) {
+  EXPECT_EQ(encode_table(decode_table(sample_bytes(), "")), sample_bytes());
+  EXPECT_TRUE(decode_table(encode_table({}), "").empty());
+}
+
+TEST(TableFormat, Version1StaysReadable) {
+  const Entries entries = decode_table({reinterpret_cast<const char*>(version1), version1_size}, "");
+  ASSERT_EQ(encode_table(entries), sample_bytes());
+  EXPECT_EQ(entries[0].gpu, sample_table::kGpu);
+  EXPECT_EQ(entries[0].evidence.cufft_us, 3.25);
+  EXPECT_FALSE(entries[1].program);
+  const Variant& variant = entries[0].program->variants.at(0);
+  EXPECT_EQ(std::pair(variant.input_alignment, variant.output_alignment), std::pair(16, 8));
+  const Step& step = variant.steps.at(0);
+  EXPECT_EQ(*step.code, "first cubin");
+  EXPECT_EQ(*step.constants, std::string("\0\1\2", 3));
+  EXPECT_EQ(step.grid.blocks(3), 24);
+  EXPECT_EQ(std::tuple(step.threads, step.shared_bytes, step.carveout), std::tuple(128, 4096, 50));
+  EXPECT_EQ(step.arguments.at(1), (Argument{Role::workspace, 8}));
+  EXPECT_TRUE(variant.steps.at(1).dependent);
+}
+
+TEST(TableFormat, SharedCubinIsStoredOnce) {
+  const std::string bytes =
+      encode_table({sample_table::entry("r2c-f32-8"), sample_table::entry("r2c-f32-9")});
+  ASSERT_THAT(bytes, HasSubstr("first cubin"));
+  EXPECT_EQ(bytes.find("first cubin"), bytes.rfind("first cubin"));
+}
+
+TEST(TableFormat, EveryTruncationAndEveryAlteredByteIsRefused) {
+  const std::string bytes = sample_bytes();
+  for (size_t at = 0; at < bytes.size(); ++at) {
+    EXPECT_EQ(refusal_of(bytes.substr(0, at)).status, FFTUNE_ERROR_FILE) << at;
+    std::string altered = bytes;
+    altered[at] ^= 1;
+    EXPECT_NE(refusal_of(altered).status, FFTUNE_OK) << at;
+  }
+  EXPECT_THAT(refusal_of(bytes + "x").message, HasSubstr("t.fftune: the table is damaged"));
+}
+
+TEST(TableFormat, NewerVersionAsksForAnUpgrade) {
+  std::string bytes = sample_bytes();
+  bytes[8] = kTableVersion + 1;
+  EXPECT_EQ(refusal_of(bytes).status, FFTUNE_ERROR_NEWER_FORMAT);
+  EXPECT_THAT(refusal_of(bytes).message, HasSubstr("upgrade"));
+}
+
+TEST(TableFormat, WhatIsUnknownCostsOnlyItsEntryAndIsAMissWithAReason) {
+  for (const auto& [from, to, reason] : {std::tuple(R"("launch")", R"("launch","teleport")", "'teleport'"),
+                                         {R"("role":0)", R"("role":99)", "the argument role 99"},
+                                         {"r2c-f32-8x8x8", "dct-f16-8x8x8", "dct-f16-8x8x8"}}) {
+    const Entries entries = decode_table(with_edited_index(from, to), "");
+    const auto find = [&](const char* name) {
+      return look_up(entries, parse_workload(name), sample_table::kGpu, 48 << 10, false);
+    };
+    EXPECT_THAT(find("r2c-f32-8x8x8").matches, testing::IsEmpty());
+    EXPECT_THAT(find("r2c-f32-8x8x8").misses,
+                testing::Contains(AllOf(HasSubstr(reason), HasSubstr("newer"))));
+    EXPECT_EQ(find("c2r-f64-6x10-b3-inplace").matches.size(), 1U);
+    EXPECT_THAT(thrown_by([&] { encode_table(entries); }).message, HasSubstr("only a newer fftune"));
+  }
+}
+
+TEST(TableFormat, EvidenceMayGainAndLackFields) {
+  const Entries entries = decode_table(with_edited_index(R"("cufft_us":3.25)", R"("watts":[700])"), "");
+  EXPECT_EQ(entries.at(0).evidence.cufft_us, 0);
+  EXPECT_EQ(entries.at(0).evidence.time_us, 1.5);
+}
+
+TEST(TableFormat, WhatTheFirstReleaseUnderstandsKeepsItsBytes) {
+  EXPECT_EQ(sample_bytes(), std::string(reinterpret_cast<const char*>(version1), version1_size));
+}
+
+TEST(TableFormat, BadIndexIsRefusedDespiteItsDigest) {
+  EXPECT_THAT(refusal_of(with_edited_index(R"("threads":128)", R"("threads":0)")).message,
+              HasSubstr("threads"));
+  EXPECT_THAT(refusal_of(with_edited_index(R"("blob":0)", R"("blob":9)")).message, HasSubstr("blob"));
+  EXPECT_THAT(refusal_of(with_edited_index("[", std::string(100000, '['))).message, HasSubstr("too deeply"));
+}
+
+TEST(TableFile, UnreadableOrHugeFileIsRefused) {
+  const Scratch scratch;
+  EXPECT_THAT(thrown_by([&] { read_table(scratch / "absent"); }).message, HasSubstr("absent: No such file"));
+  EXPECT_EQ(thrown_by([&] { read_table(scratch.path()); }).status, FFTUNE_ERROR_FILE);
+  write_atomically(scratch / "huge", "");
+  std::filesystem::resize_file(scratch / "huge", kMaxTableBytes + 1);
+  EXPECT_THAT(thrown_by([&] { read_table(scratch / "huge"); }).message, HasSubstr("limit of 1024 MiB"));
+}
+
+TEST(TableSearch, ReadsFilesAndFoldersInOrder) {
+  const Scratch scratch;
+  std::filesystem::create_directory(scratch / "folder");
+  for (const auto& [name, workload] : {std::pair("one", "r2c-f32-1"),
+                                       {"folder/b.fftune", "r2c-f32-3"},
+                                       {"folder/a.fftune", "r2c-f32-2"},
+                                       {"folder/a.txt", "r2c-f32-4"}}) {
+    write_atomically(scratch / name, encode_table({sample_table::entry(workload)}));
+  }
+  std::vector<int64_t> lengths;
+  for (const Entry& entry :
+       read_search_path((scratch / "one").string() + "::" + (scratch / "folder").string())) {
+    lengths.push_back(entry.workload.nx);
+  }
+  EXPECT_THAT(lengths, testing::ElementsAre(1, 2, 3));
+  EXPECT_EQ(thrown_by([&] { read_search_path((scratch / "absent").string()); }).status, FFTUNE_ERROR_FILE);
+}
+
+}  // namespace
+}  // namespace fftune

@@ -1,0 +1,164 @@
+#include <fmt/format.h>
+
+#include "harness/devices/compiler.hpp"
+#include "support/gpu.hpp"
+#include "support/records.hpp"
+#include "tuner/command.hpp"
+#include "tuner/search/trials.hpp"
+
+namespace fftune {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+// The planted compiler tells them apart by their threads.
+constexpr const char* kVictim = "one-pass | x8,x8 tile=12 threads=96";
+constexpr const char* kVictimsKernel = "FFTUNE_KERNEL(96,";
+constexpr const char* kBystander = "one-pass | x8,x8 tile=4 threads=32";
+
+// One invocation of the tuner on one workload.
+struct TuningRun {
+  TuningRun(Store& store, const LabOptions& options)
+      : shared{store, store.begin_run(sample::run(), {})},
+        lab(options),
+        journal(shared, workload),
+        trials(lab, journal, workload, Protocol::warm, kNever) {}
+
+  // The recipes that pass.
+  Words check_both() {
+    Words passed;
+    for (const Finalist& one : trials.check({parse_recipe(kVictim), parse_recipe(kBystander)}))
+      passed.push_back(one.recipe);
+    return passed;
+  }
+
+  Workload workload = parse_workload("c2c-f32-64-b24");
+  SharedStore shared;
+  Lab lab;
+  Journal journal;
+  Trials trials;
+};
+
+class Isolation : public CommandTest {
+ protected:
+  LabOptions sabotaged(const std::string& edit, const std::string& victim = kVictimsKernel) const {
+    write_script(scratch / "worker",
+                 fmt::format("exec env '{}' '{}'", plant_compiler(scratch / "bin", victim, edit),
+                             sound.worker.string()));
+    LabOptions options = sound;
+    options.worker = scratch / "worker";
+    return options;
+  }
+
+  Words outcomes(const std::string& db = "a.db") const {
+    return query(fmt::format("SELECT outcome FROM trials WHERE recipe = '{}'", kVictim), db);
+  }
+
+  void expect_ban(const LabOptions& options, const std::string& outcome, const std::string& reason) {
+    EXPECT_THAT(TuningRun(store, options).check_both(), ElementsAre(kBystander));
+    EXPECT_THAT(bans(), ElementsAre(HasSubstr(reason)));
+    EXPECT_THAT(TuningRun(store, sound).check_both(), ElementsAre(kBystander));
+    EXPECT_THAT(outcomes(), ElementsAre(outcome));
+  }
+
+  void expect_no_ban() {
+    EXPECT_THAT(bans(), IsEmpty());
+    EXPECT_THAT(TuningRun(store, sound).check_both(), ElementsAre(kVictim, kBystander));
+  }
+
+  Store store{scratch / "a.db", Store::Access::write};
+  LabOptions sound{.worker = built("libexec/fftune/fftune-worker"), .limits = target_limits("h100")};
+};
+
+TEST_F(Isolation, ACrashBansThatCandidateOnly) {
+  expect_ban(sabotaged(first_doing(kCrash)), "fault", "Segmentation fault");
+}
+
+TEST_F(Isolation, AnEndlessLoopBansThatCandidateOnly) {
+  LabOptions options = sabotaged(first_doing("for (volatile int turn = 0;; turn = 0) {}"));
+  options.patience_seconds = 4;
+  expect_ban(options, "hang", "did not finish");
+}
+
+TEST_F(Isolation, ACompileErrorBansThatCandidateOnly) {
+  expect_ban(sabotaged(first_doing("undeclared_name")), "compile_error", "undeclared_name");
+}
+
+TEST_F(Isolation, ACandidateIsOnRecordBeforeItRuns) {
+  const std::string copy_and_crash =
+      fmt::format(R"(system("cd {}; cp a.db seen.db"); {})", scratch.path().string(), kCrash);
+  TuningRun(store, sabotaged("1i #include <stdlib.h>\n" + first_doing(copy_and_crash))).check_both();
+  EXPECT_THAT(outcomes("seen.db"), ElementsAre("started"));
+}
+
+TEST_F(Isolation, AWorkerThatIsKilledBansNothing) {
+  const LabOptions killed = sabotaged("1i #include <signal.h>\n" + first_doing("raise(SIGKILL)"));
+  EXPECT_THAT(TuningRun(store, killed).check_both(), ElementsAre(kBystander));
+  EXPECT_THAT(outcomes(), ElementsAre("unmeasured"));
+  expect_no_ban();
+}
+
+TEST_F(Isolation, ACrashBansNothingIfAKnownGoodKernelCrashesToo) {
+  EXPECT_THROW(TuningRun(store, sabotaged(first_doing(kCrash), "fftune_pass")).check_both(), BrokenDevice);
+  expect_no_ban();
+}
+
+TEST_F(Isolation, ACompileErrorBansNothingIfAKnownGoodKernelHasOneToo) {
+  EXPECT_THROW(TuningRun(store, sabotaged(first_doing("undeclared_name"), "fftune_pass")).check_both(),
+               BrokenDevice);
+  expect_no_ban();
+}
+
+TEST_F(Isolation, ARunThatResumesSkipsTimedTrialsAndRepeatsInterruptedOnes) {
+  {
+    TuningRun run(store, sound);
+    std::vector<Trial> trials = run.journal.begin(Phase::plan, {kBystander, kVictim});
+    run.journal.finish(std::span(trials).first(1), std::array{sample::trial(0, Outcome::ok, 7)});
+  }
+  TuningRun resumed(store, sound);
+  EXPECT_THAT(resumed.trials.screen(Phase::plan, {parse_recipe(kBystander)}), ElementsAre(7));
+  EXPECT_EQ(resumed.journal.settled(Phase::plan, kVictim), nullptr);
+}
+
+class GpuIsolation : public Isolation {
+ protected:
+  void SetUp() override {
+    FFTUNE_REQUIRE_GPU();
+    sound.device = 0;
+    sound.limits = Worker(sound.worker, 0).describe_gpu(kNever).limits;
+  }
+
+  Program faulting(const Workload& workload) const {
+    return draft_program(workload, parse_recipe(kVictim), sound.limits, Alignments::all)
+        .compiled([&](std::string kernel) {
+          kernel.insert(kernel.find("await_predecessor();"), std::string(kCrash) + "; ");
+          return make_blob(compile(kernel, sound.limits.model.architecture, ""));
+        });
+  }
+};
+
+TEST_F(GpuIsolation, AnIllegalAddressBansThatCandidateOnly) {
+  {
+    TuningRun run(store, sound);
+    EXPECT_EQ(run.trials.check(kVictim, faulting(run.workload)).outcome, Outcome::fault);
+    EXPECT_THAT(run.check_both(), ElementsAre(kBystander));
+  }
+  expect_ban(sound, "fault", "illegal");
+}
+
+TEST_F(GpuIsolation, AnIllegalAddressCostsItsRivalsNoTimes) {
+  TuningRun run(store, sound);
+  std::vector<Finalist> field = run.trials.check({parse_recipe(kBystander)});
+  ASSERT_EQ(field.size(), 1);
+  field.insert(field.begin(), {kVictim, faulting(run.workload)});
+  std::string conditions;
+  const auto times = run.trials.race(field, conditions);
+  EXPECT_EQ(times[0].objective.outcome, Outcome::fault);
+  EXPECT_EQ(times[1].objective.outcome, Outcome::ok) << times[1].objective.reason;
+  EXPECT_THAT(bans(), ElementsAre(HasSubstr("illegal")));
+}
+
+}  // namespace
+}  // namespace fftune

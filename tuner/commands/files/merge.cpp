@@ -1,0 +1,23 @@
+#include "tuner/commands/files/merge.hpp"
+
+#include <fmt/core.h>
+
+#include <ostream>
+
+#include "plans_db/store.hpp"
+
+namespace fftune {
+
+void run_merge(const std::filesystem::path& db, const std::vector<std::filesystem::path>& others,
+               std::ostream& log) {
+  for (const auto& other : others) const Store readable(other, Store::Access::read);
+  Store store(db, Store::Access::write);
+  for (const auto& other : others) {
+    const size_t before = store.runs().size();
+    store.merge(other);
+    const size_t added = store.runs().size() - before;
+    log << fmt::format("merged {}: {} new run{}\n", other.string(), added, added == 1 ? "" : "s");
+  }
+}
+
+}  // namespace fftune

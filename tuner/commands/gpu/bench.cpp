@@ -1,0 +1,174 @@
+#include "tuner/commands/gpu/bench.hpp"
+
+#include <benchmark/benchmark.h>
+#include <fmt/format.h>
+
+#include <map>
+#include <optional>
+
+#include "harness/timing/steady_timing.hpp"
+#include "harness/timing/vkfft.hpp"
+#include "plans_db/store.hpp"
+#include "probe/clock.hpp"
+#include "runtime/fallback/cufft_plan.hpp"
+#include "runtime/fallback/fallback.hpp"
+#include "runtime/support/cuda.hpp"
+#include "runtime/table/table.hpp"
+#include "tuner/commands/gpu/gpu_run.hpp"
+#include "tuner/commands/gpu/public_plan.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr int kSamples = 11;
+
+// Everything that one workload's benchmarks time, loaded once.
+struct Field {
+  std::vector<std::string> names, details;
+  std::vector<Subject> subjects;
+  size_t under_every_protocol = 0;  // the rest are timed warm only
+
+  Field(const Table& table, const Entry& entry, bool patient, const std::optional<Vkfft>& vkfft) {
+    const Workload& workload = entry.workload;
+    const RivalSubjects cufft = cufft_subjects(workload);
+    const fftune_options options{.forbid_fallback = entry.program ? 1 : 0};
+    add("plan", {std::make_shared<PublicPlan>(table, workload, options), workload.inplace},
+        entry.evidence.recipe);
+    add("cufft", cufft.baseline);
+    under_every_protocol = subjects.size();
+    if (cufft.bare.executor != cufft.baseline.executor) add("cufft_bare", cufft.bare);
+    add("fallback", {std::make_shared<Fallback>(workload, 1), workload.inplace});
+    add("copy", copy_subject(workload));
+    if (patient)
+      add("cufft_jit", RivalSubjects(workload, std::make_shared<CufftPlan>(workload, true)).baseline);
+    if (vkfft) add("vkfft", RivalSubjects(workload, vkfft->plan(workload)).baseline, vkfft->version());
+  }
+
+  void add(const std::string& name, const Subject& subject, const std::string& detail = "") {
+    names.push_back(name);
+    details.push_back(detail);
+    subjects.push_back(subject);
+  }
+};
+
+class Bench {
+ public:
+  Bench(const BenchOptions& options, const GpuInfo& gpu, Deadline deadline)
+      : table_(options.table),
+        store_(options.db, Store::Access::write),
+        monitor_(gpu.uuid),
+        deadline_(deadline),
+        patient_(std::ranges::count(options.baselines, "cufft-jit") > 0) {
+    if (std::ranges::count(options.baselines, "vkfft") > 0) vkfft_.emplace(options.programs);
+    run_ = on_gpu({.command = "bench"}, gpu);
+    claim_ = claim_for(run_, options.claim, deadline);
+    check(cudaSetDevice(options.device), "start the GPU");
+  }
+
+  int exit_code() const { return failed_ ? 1 : 0; }
+
+  // The subjects are timed in turns, so all samples are taken first and then handed to the iterations.
+  void measure(benchmark::State& state, const Entry& entry, Protocol protocol) {
+    const std::vector<Measurement> measurements = take(entry, protocol);
+    if (run_.id.empty()) run_ = store_.begin_run(run_, {});
+    store_.record(run_, measurements);
+
+    const Samples& ours = measurements.front().samples;
+    if (ours.calls.empty()) {
+      failed_ = failed_ ||
+                (Clock::now() < deadline_ && (protocol == Protocol::warm || protocol == Protocol::chained));
+      state.SkipWithError(("could not measure: " + measurements.front().note).c_str());
+      return;
+    }
+    for (size_t i = 0; state.KeepRunning(); i = (i + 1) % ours.calls.size()) {
+      state.SetIterationTime((ours.calls[i] - (ours.overhead.empty() ? 0 : ours.overhead[i])) * 1e-6);
+    }
+    for (const Measurement& one : measurements) state.counters[one.subject + "_us"] = one.samples.median_us();
+    state.counters["speedup"] = state.counters["cufft_us"] / state.counters["plan_us"];
+  }
+
+ private:
+  std::vector<Measurement> take(const Entry& entry, Protocol protocol) {
+    const std::string protocol_name(kProtocolNames.at(static_cast<size_t>(protocol)));
+    const auto unmeasured = [&](const std::string& why) {
+      return std::vector<Measurement>{
+          {entry.workload, "plan", protocol_name, {}, entry.evidence.recipe, why}};
+    };
+    if (Clock::now() >= deadline_) return unmeasured("the budget ran out");
+    try {
+      const Field& field = fields_.try_emplace(&entry, table_, entry, patient_, vkfft_).first->second;
+      const size_t count = protocol == Protocol::warm ? field.subjects.size() : field.under_every_protocol;
+      const Timings timings =
+          time_steadily(monitor_, entry.workload, std::span(field.subjects).first(count), protocol, kSamples);
+      if (!timings.steady) return unmeasured(timings.conditions);
+      std::vector<Measurement> measurements;
+      measurements.reserve(count);
+      for (size_t s = 0; s < count; ++s) {
+        measurements.push_back({entry.workload, field.names[s], protocol_name, timings.samples[s],
+                                field.details[s], timings.conditions});
+      }
+      return measurements;
+    } catch (const std::runtime_error& error) {
+      return unmeasured(error.what());
+    }
+  }
+
+  Table table_;
+  Store store_;
+  GpuMonitor monitor_;
+  Deadline deadline_;
+  bool patient_;
+  std::optional<Vkfft> vkfft_;
+  std::unique_ptr<MachineClaim> claim_;
+  Run run_;
+  std::map<const Entry*, Field> fields_;
+  bool failed_ = false;
+};
+
+void pass_flags(std::vector<std::string> flags) {
+  static std::string program = "fftune bench";  // the library keeps this pointer
+  std::vector<char*> arguments{program.data()};
+  for (std::string& flag : flags) arguments.push_back(flag.data());
+  auto count = static_cast<int>(arguments.size());
+  benchmark::Initialize(&count, arguments.data());
+  if (count > 1) refuse(fmt::format("'{}' is no option of fftune bench or Google Benchmark", arguments[1]));
+}
+
+}  // namespace
+
+int run_bench(const BenchOptions& options) {
+  const Deadline deadline = after(options.budget_seconds);
+  pass_flags(options.benchmark_flags);
+  Entries entries = read_table(options.table);
+  const GpuInfo gpu = query_gpu(options.device);
+  std::erase_if(entries, [&](const Entry& entry) {
+    if (!entry.unknown.empty()) std::cerr << "skipped " << entry.name() << ": it needs a newer fftune\n";
+    return entry.gpu != gpu.limits.model || entry.evidence.rehearsed || !entry.unknown.empty();
+  });
+  if (entries.empty()) {
+    throw std::runtime_error(fmt::format("{} has no entry measured on {}; run `fftune campaign` here",
+                                         options.table.string(), to_string(gpu.limits.model)));
+  }
+  Bench bench(options, gpu, deadline);
+  benchmark::AddCustomContext("gpu", to_string(gpu.limits.model));
+  benchmark::AddCustomContext("driver", gpu.driver);
+  benchmark::AddCustomContext("cufft", gpu.cufft);
+  // The headline comes first, in case the budget runs out, and span last, as tracing slows all that follows.
+  for (size_t p = 0; p < kProtocolNames.size(); ++p) {
+    for (const Entry& entry : entries) {
+      const std::string name = fmt::format("{}/{}", to_string(entry.workload), kProtocolNames[p]);
+      benchmark::RegisterBenchmark(
+          name.c_str(),
+          [&, p](benchmark::State& state) { bench.measure(state, entry, static_cast<Protocol>(p)); })
+          ->UseManualTime()
+          ->Iterations(kSamples)
+          ->Unit(benchmark::kMicrosecond);
+    }
+  }
+  const size_t matched = benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+  if (matched == 0) refuse("the filter matches no benchmark; their names are WORKLOAD/PROTOCOL");
+  return bench.exit_code();
+}
+
+}  // namespace fftune

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cmath>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "harness/machine/machine_claim.hpp"
+
+namespace fftune {
+
+struct BenchOptions {
+  std::filesystem::path table;
+  std::filesystem::path db;
+  int device = 0;
+  double budget_seconds = INFINITY;
+  ClaimOptions claim;
+  std::vector<std::string> baselines;        // beside cuFFT: "cufft-jit", "vkfft"
+  std::filesystem::path programs;            // the folder of the worker
+  std::vector<std::string> benchmark_flags;  // Google Benchmark's own
+};
+
+// Times this GPU model's entries beside cuFFT under every protocol, as benchmarks named WORKLOAD/PROTOCOL,
+// and records the run. Returns 1 if a figure for `warm` or `chained` could not be measured, else 0.
+int run_bench(const BenchOptions& options);
+
+// Records another library's times beside our own, from the JSON that the Python package's benchmark writes.
+void import_bench(const std::filesystem::path& file, const BenchOptions& options);
+
+}  // namespace fftune

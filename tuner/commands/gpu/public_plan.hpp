@@ -1,0 +1,25 @@
+#pragma once
+
+#include "fftune/fftune.hpp"
+#include "runtime/model/executor.hpp"
+
+namespace fftune {
+
+// A plan run as users run it: through libfftune's public interface.
+class PublicPlan final : public Executor {
+ public:
+  PublicPlan(const Table& table, const Workload& workload, const fftune_options& options = {})
+      : plan_(table, to_c(workload), options), workspace_bytes_(plan_.workspace_size()) {}
+
+  const Plan& plan() const { return plan_; }
+  size_t workspace_bytes() const override { return workspace_bytes_; }
+  void enqueue(const Buffers& buffers, CUstream_st* stream) const override {
+    plan_.execute(buffers.in, buffers.out, buffers.workspace, workspace_bytes_, stream);
+  }
+
+ private:
+  Plan plan_;
+  size_t workspace_bytes_;
+};
+
+}  // namespace fftune

@@ -1,0 +1,139 @@
+#include "tuner/search/contest.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <set>
+
+#include "kernels/staleness.hpp"
+#include "tuner/search/search.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr const char* kCufft = "cufft";
+constexpr double kClearWin = 0.98;  // of cuFFT's time; less is within the noise between runs
+constexpr size_t kRehearsalTries = 3;
+
+Result result_for(const Workload& workload, const Finalist& finalist, const Toolchain& toolchain) {
+  return {.workload = workload,
+          .status = finalist.program ? Status::tuned : Status::cufft,
+          .complete = true,
+          .family = family_name(finalist.recipe),
+          .recipe = finalist.recipe,
+          .error = finalist.error,
+          .source_digest = toolchain.source_digest,
+          .compiler = toolchain.compiler,
+          .program = finalist.program};
+}
+
+Result our_result(const Trials& trials, const Finalist& finalist, const Toolchain& toolchain) {
+  const Recipe recipe = parse_recipe(finalist.recipe);
+  Result result = result_for(trials.workload(), finalist, toolchain);
+  result.description = in_words(recipe);
+  result.source_digest = draft_program(trials.workload(), recipe, trials.limits(), Alignments::all).digest();
+  return result;
+}
+
+Result failure(const Workload& workload, std::string note) {
+  return {.workload = workload, .status = Status::failed, .note = std::move(note)};
+}
+
+double worst_us(const Trials::Times& timed) {
+  return timed.worst.outcome == Outcome::ok ? timed.worst.samples.median_us() : INFINITY;
+}
+
+}  // namespace
+
+Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winner>& incumbents,
+                    const std::vector<Recipe>& seeds, const Toolchain& toolchain) {
+  const Workload& workload = trials.workload();
+  std::vector<Finalist> finalists;
+  std::vector<Result> results;  // what each finalist's win would be
+  std::vector<std::string> superseded;
+  std::vector<bool> stale;  // of each incumbent
+
+  // An incumbent runs as the very cubins that were stored, whatever has become of their source.
+  for (const Winner& incumbent : incumbents) {
+    const auto& [run, old] = incumbent;
+    const Trial check = old.program ? trials.check(old.recipe, old.program) : Trial{};
+    if (check.outcome == Outcome::unmeasured) return failure(workload, "could not measure: " + check.reason);
+    superseded.push_back(run.id);
+    if (check.outcome != Outcome::ok) continue;
+    finalists.push_back({old.recipe, old.program, check.error.value_or(0)});
+    results.push_back(old);
+    stale.push_back(is_stale(to_entry(incumbent)));
+  }
+
+  const std::vector<RankedDecomposition> ranking =
+      rank_decompositions(workload, trials.limits(), effort.looks(), effort.every_family);
+  if (!ranking.empty()) {
+    const Screen screen = std::bind_front(&Trials::screen, &trials);
+    for (const Finalist& finalist :
+         trials.check(search({workload, trials.limits(), ranking, seeds}, effort, screen))) {
+      finalists.push_back(finalist);
+      results.push_back(our_result(trials, finalist, toolchain));
+    }
+  }
+  const size_t our_count = finalists.size();
+  const std::string none_of_ours =
+      ranking.empty() ? why_none_ranks(workload) : "none of our finalists passed: " + trials.last_rejection();
+
+  const Trial fallback = trials.check(kCufft, std::nullopt);
+  if (fallback.outcome == Outcome::ok) {
+    finalists.push_back({kCufft, std::nullopt, fallback.error.value_or(0)});
+    results.push_back(result_for(workload, finalists.back(), toolchain));
+  } else if (our_count == 0) {
+    return failure(workload, fmt::format("{}; and cuFFT failed: {}", none_of_ours, fallback.reason));
+  }
+
+  std::string conditions;
+  const std::vector<Trials::Times> times = trials.race(finalists, conditions);
+  for (const Trials::Times& timed : times) {
+    if (timed.worst.outcome == Outcome::unmeasured)
+      return failure(workload, "could not measure: " + timed.worst.reason);
+  }
+  const auto score = [&](size_t c) {
+    // Between equals, a plan from the current source replaces a stale one.
+    return worst_us(times[c]) * (c == our_count ? kClearWin : c < stale.size() && stale[c] ? 1.005 : 1);
+  };
+  size_t best = 0;
+  for (size_t c = 1; c < finalists.size(); ++c) {
+    if (score(c) < score(best)) best = c;
+  }
+  for (const Trial* needed : {&times[best].worst, &times.back().objective}) {
+    if (needed->outcome != Outcome::ok) return failure(workload, "could not measure: " + needed->reason);
+  }
+
+  Result result = results[best];
+  result.complete = !trials.cut_short();
+  result.time_us = times[best].objective.samples.median_us();
+  result.cufft_us = times.back().objective.samples.median_us();
+  result.conditions = conditions;
+  result.supersedes = superseded;
+  if (!result.program) result.note = our_count == 0 ? none_of_ours : "none of our plans clearly beat it";
+  return result;
+}
+
+Result rehearse(Trials& trials, const Effort& effort, const Toolchain& toolchain) {
+  const Workload& workload = trials.workload();
+  const std::vector<RankedDecomposition> ranking =
+      rank_decompositions(workload, trials.limits(), effort.looks(), effort.every_family);
+  if (ranking.empty()) {
+    Result result = result_for(workload, {kCufft}, toolchain);
+    result.note = why_none_ranks(workload);
+    return result;
+  }
+  std::vector<Finalist> passed;
+  std::set<std::string> families;
+  for (size_t p = 0; p < ranking.size(); ++p) {
+    const bool new_family = families.insert(ranking[p].decomposition.family).second;
+    if ((passed.empty() && p < kRehearsalTries) || (effort.every_family && new_family)) {
+      for (const Finalist& finalist : trials.check({ranking[p].favourite()})) passed.push_back(finalist);
+    }
+  }
+  if (passed.empty()) return failure(workload, "no candidate passed: " + trials.last_rejection());
+  return our_result(trials, passed.front(), toolchain);
+}
+
+}  // namespace fftune

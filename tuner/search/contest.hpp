@@ -1,0 +1,16 @@
+// Decides one workload.
+#pragma once
+
+#include "tuner/search/effort.hpp"
+#include "tuner/search/trials.hpp"
+
+namespace fftune {
+
+// Searches, then races the finalists against the incumbents and cuFFT.
+Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winner>& incumbents,
+                    const std::vector<Recipe>& seeds, const Toolchain& toolchain);
+
+// Without a GPU: takes the best-ranked recipe that compiles for the target and passes on the host.
+Result rehearse(Trials& trials, const Effort& effort, const Toolchain& toolchain);
+
+}  // namespace fftune

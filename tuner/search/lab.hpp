@@ -1,0 +1,77 @@
+// The tuner's hands: compiles, validates and times in workers, and turns their deaths into outcomes.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include "harness/worker/worker.hpp"
+#include "kernels/draft.hpp"
+#include "plans_db/records.hpp"
+
+namespace fftune {
+
+// The budget has run out. What was under way is abandoned, and counts against no candidate.
+struct OutOfTime : std::runtime_error {
+  OutOfTime() : runtime_error("the budget ran out") {}
+};
+
+// Not even a known-good kernel runs, so no result would mean anything.
+struct BrokenDevice : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+struct LabOptions {
+  std::filesystem::path worker;
+  std::filesystem::path cache;  // empty for none
+  int device = kHostDevice;
+  DeviceLimits limits;
+  Deadline deadline = kNever;
+  double patience_seconds = 30;  // before a small job counts as hung; large ones get more
+};
+
+struct Built {
+  Trial trial;  // whose outcome says whether there is a program
+  Program program;
+};
+
+// For concurrent threads, which take turns on the device. The trials that it returns have only an outcome, a
+// reason, an error and samples.
+class Lab {
+ public:
+  explicit Lab(LabOptions options);
+
+  const DeviceLimits& limits() const { return options_.limits; }
+  bool on_host() const { return options_.device == kHostDevice; }
+
+  // Compiles on all cores.
+  std::vector<Built> build(const std::vector<Draft>& drafts, int architecture);
+
+  // Throws FFTUNE_ERROR_OUT_OF_MEMORY, with the bytes needed and free.
+  void require_memory(const Workload& workload);
+  // Without a program, validates the cuFFT fallback.
+  Trial validate(const Workload& workload, const std::optional<Program>& program);
+  // In turns. One that fails does not keep the others from their times.
+  std::vector<Trial> time(const Workload& workload, const std::vector<SubjectRequest>& subjects,
+                          Protocol protocol, int samples, std::string* conditions = nullptr);
+
+ private:
+  using Compiled = std::pair<Trial, Blob>;
+
+  Trial attempt(double patience, const std::function<void(Deadline)>& request) const;
+  Trial attempt_on_device(const Workload& workload, const std::function<void(Deadline)>& request);
+  Compiled compile(const std::string& kernel, int architecture);
+  // Both throw BrokenDevice. A failure is held against a candidate only once they have passed.
+  Program compile_canary();
+  void require_healthy_device();
+
+  LabOptions options_;
+  std::mutex device_mutex_;
+  Worker device_;
+  std::mutex compilers_mutex_;
+  std::condition_variable compiler_freed_;
+  std::vector<std::unique_ptr<Worker>> idle_compilers_;
+};
+
+}  // namespace fftune

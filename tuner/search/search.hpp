@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "kernels/ranking/ranked_decompositions.hpp"
+#include "plans_db/records.hpp"
+#include "tuner/search/effort.hpp"
+
+namespace fftune {
+
+struct SearchSpace {
+  Workload workload;
+  DeviceLimits limits;
+  std::vector<RankedDecomposition> ranking;
+  std::vector<Recipe> seeds;  // recipes that won elsewhere
+};
+
+// Microseconds for each recipe, or infinity where there is no time.
+using Screen = std::function<std::vector<double>(Phase phase, const std::vector<Recipe>& recipes)>;
+
+// The fastest recipes found, best first and not yet validated. Passes are timed alone, the best are combined
+// into plans, and the leading plans walk to their neighbours.
+std::vector<Recipe> search(const SearchSpace& space, const Effort& effort, const Screen& screen);
+
+}  // namespace fftune

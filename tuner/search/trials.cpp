@@ -1,0 +1,172 @@
+#include "tuner/search/trials.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "harness/devices/compiler.hpp"
+#include "runtime/support/failure.hpp"
+#include "runtime/support/parallel.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr size_t kGroupSize = 16;  // timed in one request and recorded in one transaction
+constexpr int kRaceSamples = 9;
+constexpr int64_t kQuietPoints = int64_t{1}
+                                 << 22;  // from here on, one sample is steady enough for a first look
+
+double microseconds(const Trial* trial) {
+  return trial && trial->outcome == Outcome::ok ? trial->samples.median_us() : INFINITY;
+}
+
+}  // namespace
+
+std::vector<Built> Trials::build(const std::vector<Recipe>& recipes, Alignments alignments,
+                                 int architecture) {
+  std::vector<Draft> drafts(recipes.size());
+  std::vector<std::string> refusals(recipes.size());
+  parallel_for(std::ssize(recipes), [&](int64_t i) {
+    try {
+      drafts[i] = draft_program(workload_, recipes[i], limits(), alignments);
+    } catch (const Failure& failure) {
+      refusals[i] = failure.what();
+    }
+  });
+  std::vector<Built> built = lab_.build(drafts, architecture);
+  for (size_t i = 0; i < recipes.size(); ++i) {
+    if (!refusals[i].empty()) built[i].trial = {.outcome = Outcome::rejected, .reason = refusals[i]};
+  }
+  return built;
+}
+
+// Dependent launches can make calls interfere when nothing separates them, so whole plans are timed both
+// ways.
+std::vector<Trials::Times> Trials::time(const std::vector<SubjectRequest>& subjects, int samples,
+                                        std::string* conditions) {
+  if (subjects.empty()) return {};
+  const std::vector<Trial> outcomes = lab_.time(workload_, subjects, objective_, samples, conditions);
+  std::vector<Times> times;
+  std::vector<SubjectRequest> again;
+  const auto chains = [&](size_t e) {
+    return objective_ == Protocol::warm && subjects[e].kind != SubjectRequest::Kind::lone_pass &&
+           outcomes[e].outcome == Outcome::ok;
+  };
+  for (size_t e = 0; e < subjects.size(); ++e) {
+    times.push_back({outcomes[e], outcomes[e]});
+    if (chains(e)) again.push_back(subjects[e]);
+  }
+  if (again.empty()) return times;
+  const std::vector<Trial> chained = lab_.time(workload_, again, Protocol::chained, samples);
+  for (size_t e = 0, c = 0; e < subjects.size(); ++e) {
+    if (!chains(e)) continue;
+    if (microseconds(&chained[c]) > microseconds(&outcomes[e])) times[e].worst = chained[c];
+    ++c;
+  }
+  return times;
+}
+
+std::vector<double> Trials::screen(Phase phase, const std::vector<Recipe>& recipes) {
+  const auto in_time = [&] {
+    cut_short_ = cut_short_ || Clock::now() >= screen_until_;
+    return !cut_short_;
+  };
+  std::vector<Recipe> fresh;
+  std::set<Recipe> seen;
+  for (const Recipe& recipe : recipes) {
+    if (!journal_.settled(phase, to_string(recipe)) && seen.insert(recipe).second) fresh.push_back(recipe);
+  }
+  // Under a budget, compile in portions, so that little is compiled and then never timed.
+  const size_t portion = screen_until_ == kNever ? fresh.size() : kGroupSize;
+  for (size_t first = 0; first < fresh.size() && in_time(); first += portion) {
+    screen_portion(phase, {fresh.data() + first, fresh.data() + std::min(first + portion, fresh.size())});
+  }
+  std::vector<double> times;
+  times.reserve(recipes.size());
+  for (const Recipe& recipe : recipes)
+    times.push_back(microseconds(journal_.settled(phase, to_string(recipe))));
+  return times;
+}
+
+void Trials::screen_portion(Phase phase, const std::vector<Recipe>& recipes) {
+  const std::vector<Built> built = build(recipes, Alignments::natural, limits().model.architecture);
+  std::vector<Trial> outcomes(recipes.size());
+  std::ranges::transform(built, outcomes.begin(), &Built::trial);
+  std::vector<std::string> names;
+  names.reserve(recipes.size());
+  for (const Recipe& recipe : recipes) names.push_back(to_string(recipe));
+  std::vector<Trial> trials = journal_.begin(phase, names);
+
+  const auto kind = phase == Phase::pass ? SubjectRequest::Kind::lone_pass : SubjectRequest::Kind::program;
+  const int samples = workload_.points() * workload_.batch >= kQuietPoints ? 1 : 3;
+  for (size_t first = 0; first < recipes.size(); first += kGroupSize) {
+    const size_t count = std::min(kGroupSize, recipes.size() - first);
+    std::vector<SubjectRequest> subjects;
+    std::vector<Trial*> slots;
+    for (size_t i = first; i < first + count; ++i) {
+      if (outcomes[i].outcome != Outcome::ok) continue;
+      subjects.push_back({kind, built[i].program});
+      slots.push_back(&outcomes[i]);
+    }
+    const std::vector<Times> times = time(subjects, samples, nullptr);
+    for (size_t e = 0; e < slots.size(); ++e) *slots[e] = times[e].worst;
+    journal_.finish(std::span(trials).subspan(first, count), std::span(outcomes).subspan(first, count));
+  }
+}
+
+Trial Trials::record_check(const std::string& recipe, const std::function<Trial()>& run) {
+  if (const Trial* ban = journal_.settled(Phase::check, recipe)) return *ban;
+  std::vector<Trial> trial = journal_.begin(Phase::check, {recipe});
+  Trial attempt = run();
+  journal_.finish(trial, {&attempt, 1});
+  return attempt;
+}
+
+Trial Trials::check(const std::string& recipe, const std::optional<Program>& program) {
+  return record_check(recipe, [&] { return lab_.validate(workload_, program); });
+}
+
+std::vector<Finalist> Trials::check(std::vector<Recipe> recipes) {
+  std::erase_if(recipes,
+                [&](const Recipe& recipe) { return journal_.settled(Phase::check, to_string(recipe)); });
+  const std::vector<Built> built = build(recipes, Alignments::all, limits().model.architecture);
+  const std::vector<Built> runnable =
+      lab_.on_host() ? build(recipes, Alignments::all, kHostArchitecture) : built;
+
+  std::vector<Finalist> passed;
+  for (size_t i = 0; i < recipes.size(); ++i) {
+    const std::string name = to_string(recipes[i]);
+    const Trial attempt = record_check(name, [&] {
+      if (built[i].trial.outcome != Outcome::ok) return built[i].trial;
+      const auto& [ready, program] = runnable[i];
+      return ready.outcome == Outcome::ok ? lab_.validate(workload_, program) : ready;
+    });
+    if (attempt.outcome == Outcome::ok) {
+      passed.push_back({name, built[i].program, attempt.error.value_or(0)});
+    } else {
+      last_rejection_ = attempt.reason;
+    }
+  }
+  return passed;
+}
+
+std::vector<Trials::Times> Trials::race(const std::vector<Finalist>& finalists, std::string& conditions) {
+  std::vector<std::string> names;
+  std::vector<SubjectRequest> subjects;
+  for (const Finalist& finalist : finalists) {
+    names.push_back(finalist.recipe);
+    subjects.push_back(finalist.program ? SubjectRequest{SubjectRequest::Kind::program, *finalist.program}
+                                        : SubjectRequest{SubjectRequest::Kind::fallback});
+  }
+  subjects.push_back({SubjectRequest::Kind::baseline});
+  std::vector<Trial> trials = journal_.begin(Phase::final, names);
+  std::vector<Times> times = time(subjects, kRaceSamples, &conditions);
+  std::vector<Trial> outcomes;
+  outcomes.reserve(times.size());
+  for (const auto& [objective, worst] : times) {
+    outcomes.push_back(worst.outcome == Outcome::ok ? objective : worst);
+  }
+  journal_.finish(trials, outcomes);
+  return times;
+}
+
+}  // namespace fftune

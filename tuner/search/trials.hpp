@@ -1,0 +1,67 @@
+// Takes recipes through drafting, compiling and the lab, and keeps the journal as it goes.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "kernels/recipe.hpp"
+#include "tuner/search/journal.hpp"
+#include "tuner/search/lab.hpp"
+
+namespace fftune {
+
+// A plan that has passed validation.
+struct Finalist {
+  std::string recipe;
+  std::optional<Program> program;  // none for the cuFFT fallback
+  double error = 0;
+};
+
+class Trials {
+ public:
+  // Screening starts nothing new after `screen_until`.
+  Trials(Lab& lab, Journal& journal, const Workload& workload, Protocol objective, Deadline screen_until)
+      : lab_(lab),
+        journal_(journal),
+        workload_(workload),
+        objective_(objective),
+        screen_until_(screen_until) {}
+
+  const Workload& workload() const { return workload_; }
+  const DeviceLimits& limits() const { return lab_.limits(); }
+  bool cut_short() const { return cut_short_; }
+  // Why the last recipe to fail its check did.
+  const std::string& last_rejection() const { return last_rejection_; }
+
+  // Microseconds for each recipe, or infinity where there is no time. They are not validated.
+  std::vector<double> screen(Phase phase, const std::vector<Recipe>& recipes);
+
+  // Builds each for every alignment, and returns those that pass. On the host, it checks their source.
+  std::vector<Finalist> check(std::vector<Recipe> recipes);
+  // For a program that is already built, or the fallback.
+  Trial check(const std::string& recipe, const std::optional<Program>& program);
+
+  struct Times {
+    Trial objective;
+    Trial worst;  // of that and, for the warm objective, chained
+  };
+
+  // In turns with the baseline, whose times come last.
+  std::vector<Times> race(const std::vector<Finalist>& finalists, std::string& conditions);
+
+ private:
+  std::vector<Built> build(const std::vector<Recipe>& recipes, Alignments alignments, int architecture);
+  std::vector<Times> time(const std::vector<SubjectRequest>& subjects, int samples, std::string* conditions);
+  void screen_portion(Phase phase, const std::vector<Recipe>& recipes);
+  Trial record_check(const std::string& recipe, const std::function<Trial()>& run);
+
+  Lab& lab_;
+  Journal& journal_;
+  Workload workload_;
+  Protocol objective_;
+  Deadline screen_until_;
+  bool cut_short_ = false;
+  std::string last_rejection_;
+};
+
+}  // namespace fftune

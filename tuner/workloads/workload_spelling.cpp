@@ -1,0 +1,119 @@
+#include "tuner/workloads/workload_spelling.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "runtime/support/failure.hpp"
+#include "runtime/support/text.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 15> kSubstitutes{{
+    {"\r\n", "\n"},
+    {"\r", "\n"},
+    {"\u00d7", "x"},
+    {"\ufeff", ""},   // byte order mark, which joined files have in the middle
+    {"\u200b", ""},   // zero-width space
+    {"\u00a0", " "},  // no-break spaces
+    {"\u202f", " "},
+    {"\u2010", "-"},  // hyphens, dashes and the minus sign
+    {"\u2011", "-"},
+    {"\u2013", "-"},
+    {"\u2014", "-"},
+    {"\u2212", "-"},
+    {"\u201c", "\""},
+    {"\u201d", "\""},
+    {"\x1a", ""},  // end of file on DOS
+}};
+
+bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
+
+// Drops the spaces round separators, but not those within a number.
+std::string tighten(std::string_view text, char separator) {
+  std::string tight;
+  for (const std::string_view field : split(text, separator)) tight.append(trim(field)).push_back(separator);
+  tight.pop_back();
+  return tight;
+}
+
+}  // namespace
+
+std::string plain_text(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size());
+  while (!text.empty()) {
+    const char c = text.front();
+    const auto* match = c >= ' ' && is_ascii(c) ? kSubstitutes.end()
+                                                : std::ranges::find_if(kSubstitutes, [&](const auto& pair) {
+                                                    return text.starts_with(pair.first);
+                                                  });
+    if (match != kSubstitutes.end()) {
+      plain += match->second;
+      text.remove_prefix(match->first.size());
+    } else {
+      plain += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+      text.remove_prefix(1);
+    }
+  }
+  return plain;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
+
+std::string quoted_excerpt(std::string_view text) {
+  constexpr size_t kLongest = 60;
+  if (text.empty()) return "empty";
+  std::string excerpt(text.substr(0, kLongest));
+  std::ranges::replace_if(excerpt, [](unsigned char c) { return c < ' '; }, ' ');
+  return "'" + excerpt + (text.size() > kLongest ? "...'" : "'");
+}
+
+std::optional<Kind> find_kind(std::string_view word) {
+  for (const Kind kind : {Kind::r2c, Kind::c2r, Kind::c2c, Kind::ic2c}) {
+    if (word == to_string(kind)) return kind;
+  }
+  return std::nullopt;
+}
+
+std::optional<Precision> find_precision(std::string_view word) {
+  if (word == "f32" || word == "fp32" || word == "float32" || word == "float" || word == "single") {
+    return Precision::f32;
+  }
+  if (word == "f64" || word == "fp64" || word == "float64" || word == "double") return Precision::f64;
+  return std::nullopt;
+}
+
+void WorkloadList::add(const Workload& workload) {
+  if (!seen_.insert(checked(workload)).second) return;
+  if (workloads_.size() == kMaxLength) {
+    refuse("more than " + std::to_string(kMaxLength) + " different workloads; split the list");
+  }
+  workloads_.push_back(workload);
+}
+
+void WorkloadList::add_name(std::string_view name) {
+  if (!std::ranges::all_of(name, is_ascii)) {
+    refuse(quoted_excerpt(name) + " has a character that no workload name has; write it as in " +
+           "r2c-f32-96x96x144, and save files as UTF-8");
+  }
+  std::string tight = tighten(tighten(name, '-'), 'x');
+  const auto fields = split(tight, '-');
+  if (!tight.empty() && fields[0].find_first_not_of("0123456789x") == std::string_view::npos) {
+    for (const char* prefix : {"r2c-f32-", "r2c-f64-", "c2r-f32-", "c2r-f64-"}) {
+      add(parse_workload(prefix + tight));
+    }
+    return;
+  }
+  if (const auto precision = fields.size() > 1 ? find_precision(fields[1]) : std::nullopt) {
+    tight.replace(fields[0].size() + 1, fields[1].size(), to_string(*precision));
+  }
+  add(parse_workload(tight));
+}
+
+}  // namespace fftune

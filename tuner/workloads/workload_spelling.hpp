@@ -1,0 +1,41 @@
+// Workloads as people spell them, and a list that collects them.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/model/workload.hpp"
+
+namespace fftune {
+
+// Keeps the order of first mention.
+class WorkloadList {
+ public:
+  static constexpr size_t kMaxLength = 10'000;
+
+  // Throws if the workload is out of range, or one too many.
+  void add(const Workload& workload);
+  // A name in any spelling, or a bare shape, which means r2c and c2r in both precisions. Takes plain text.
+  void add_name(std::string_view name);
+
+  const std::vector<Workload>& workloads() const { return workloads_; }
+
+ private:
+  std::vector<Workload> workloads_;
+  std::set<Workload> seen_;
+};
+
+// In lower case, with line feeds for line ends and ASCII for the signs that editors substitute, such as ×.
+std::string plain_text(std::string_view text);
+std::string_view trim(std::string_view text);
+// In quotation marks and of bounded length, for a message.
+std::string quoted_excerpt(std::string_view text);
+
+// These take plain text.
+std::optional<Kind> find_kind(std::string_view word);
+std::optional<Precision> find_precision(std::string_view word);
+
+}  // namespace fftune
