@@ -1,7 +1,6 @@
 """These tests run against the installed package: on a GPU, and on the host through a fake runtime."""
 
 import gc
-import os
 from pathlib import Path
 
 import pytest
@@ -39,10 +38,12 @@ def gpu():
 
 
 @pytest.fixture
-def tuned_gpu(gpu):
-    if not os.environ.get("FFTUNE_PLANS"):
-        pytest.skip("needs the standard suite, tuned on this GPU, in $FFTUNE_PLANS")
-    return gpu
+def tuned_table(gpu):
+    """The shipped table for this GPU model."""
+    for listing in (Path(__file__).parents[2] / "plans_db" / "frozen").glob("*.txt"):
+        if f" on {torch.cuda.get_device_name()} (" in listing.read_text():
+            return listing.with_suffix(".fftune")
+    pytest.skip("no table ships for this GPU model")
 
 
 @pytest.fixture(params=["host", "gpu"])

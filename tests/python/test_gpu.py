@@ -12,8 +12,9 @@ def assert_spectrum(spectrum, x):
 
 
 @pytest.mark.filterwarnings("error::fftune.UntunedWarning")
-def test_tuned_plan_runs(tuned_gpu):
-    x = torch.randn(TUNED, device=tuned_gpu)
+@pytest.mark.usefixtures("tuned_table")
+def test_installed_plan_runs(gpu):
+    x = torch.randn(TUNED, device=gpu)
     forward = fftune.prepare_r2c(x)
     assert ": tuned, " in forward.description
     assert_spectrum(forward(x), x)

@@ -1,5 +1,4 @@
 import json
-import os
 import runpy
 import subprocess
 import sys
@@ -20,7 +19,7 @@ def write_kernel(monkeypatch, table, folder):
 
 
 def test_hugging_face_loader_accepts_the_layout_and_its_digest(monkeypatch, table, tmp_path):
-    kernels = pytest.importorskip("kernels")
+    kernels = pytest.importorskip("kernels", minversion="0.17")
     variant = write_kernel(monkeypatch, table, tmp_path)
     loaded = kernels.get_local_kernel(tmp_path)
     assert loaded.__all__ == fftune.__all__
@@ -29,13 +28,13 @@ def test_hugging_face_loader_accepts_the_layout_and_its_digest(monkeypatch, tabl
     assert stated.files == kernels._rust.Digest.hash_variant(stated.algorithm, variant).files
 
 
-def test_hugging_face_kernel_runs_its_own_table(tuned_gpu, monkeypatch, tmp_path):
-    kernels = pytest.importorskip("kernels")
-    write_kernel(monkeypatch, os.environ["FFTUNE_PLANS"], tmp_path)
-    monkeypatch.delenv("FFTUNE_PLANS")
+def test_hugging_face_kernel_runs_its_own_table(gpu, tuned_table, monkeypatch, tmp_path):
+    kernels = pytest.importorskip("kernels", minversion="0.17")
+    write_kernel(monkeypatch, tuned_table, tmp_path)
+    monkeypatch.delenv("FFTUNE_PLANS", raising=False)
     loaded = kernels.get_local_kernel(tmp_path)
     assert ": tuned, " in loaded.describe("r2c-f64-32x32x32")
-    x = torch.randn(32, 32, 32, dtype=torch.float64, device=tuned_gpu, requires_grad=True)
+    x = torch.randn(32, 32, 32, dtype=torch.float64, device=gpu, requires_grad=True)
     assert_close(loaded.rfftn(x), torch.fft.rfftn(x))
 
 

@@ -5,6 +5,7 @@
 #include "runtime/sample_table.hpp"
 #include "runtime/support/cuda.hpp"
 #include "runtime/support/files.hpp"
+#include "support/built.hpp"
 #include "support/gpu.hpp"
 #include "support/scratch.hpp"
 
@@ -93,11 +94,13 @@ TEST_F(GpuPlan, AnotherContextIsRefused) {
 
 // Free memory is a figure for the whole GPU, so nothing else may run on it.
 TEST_F(GpuPlan, FiveThousandPlansReturnAllMemory) {
-  if (!std::getenv("FFTUNE_PLANS")) GTEST_SKIP() << "needs the tuned standard suite in $FFTUNE_PLANS";
+  const Table shipped(in_source("plans_db/frozen/h100.fftune"));
+  if (Plan(shipped, workload("r2c-f32-32x32x32")).source() == FFTUNE_SOURCE_CUFFT)
+    GTEST_SKIP() << "no table ships for this architecture";
   const Table empty = table_of({});
   const auto churn = [&](int plans) {
     for (int i = 0; i < plans; ++i) {
-      const Plan plan({}, workload("r2c-f32-32x32x32"), {.forbid_fallback = 1});
+      const Plan plan(shipped, workload("r2c-f32-32x32x32"), {.forbid_fallback = 1});
       if (i % 250 != 0) continue;
       EXPECT_TRUE(Plan(empty, workload("c2r-f32-32x32x32")).is_miss());
     }

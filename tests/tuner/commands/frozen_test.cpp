@@ -1,11 +1,15 @@
 // The tables that ship.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <sstream>
 
+#include "kernels/staleness.hpp"
+#include "probe/nvrtc.hpp"
 #include "runtime/support/files.hpp"
 #include "runtime/table/table.hpp"
 #include "support/built.hpp"
+#include "tuner/command.hpp"
 #include "tuner/commands/files/inspect.hpp"
 #include "tuner/workloads/workload_list.hpp"
 
@@ -34,6 +38,58 @@ TEST(Frozen, TheH100TableHoldsTheStandardAndFieldSuites) {
 }
 
 TEST(Frozen, TheH200TableHoldsTheStandardSuite) { expect_measured_plans_for("h200", {"standard"}); }
+
+class FrozenSample : public CommandTest {
+ protected:
+  // Spread over the entries that this source and this NVRTC should give again.
+  void SetUp() override {
+    constexpr size_t kCount = 6;
+    Entries fresh;
+    for (const char* table : {"h100.fftune", "h200.fftune"}) {
+      for (const Entry& entry : read_table(frozen(table))) {
+        if (entry.program && entry.evidence.compiler == nvrtc_identity() && !is_stale(entry))
+          fresh.push_back(entry);
+      }
+    }
+    if (fresh.empty()) GTEST_SKIP() << "no frozen entry is fresh for this source and " << nvrtc_identity();
+    for (size_t i = 0; i < fresh.size(); i += fresh.size() / kCount + 1) sample.push_back(fresh[i]);
+  }
+
+  Ran inspect(const std::string& flags) const {
+    write_atomically(scratch / "sample.fftune", encode_table(sample));
+    return fftune("inspect sample.fftune " + flags);
+  }
+
+  Entries sample;
+};
+
+TEST_F(FrozenSample, RebuildsIdentically) {
+  const Ran ran = inspect("--rebuild");
+  EXPECT_EQ(ran.code, 0);
+  EXPECT_THAT(ran.out, testing::EndsWith(std::to_string(sample.size()) + " identical, 0 different\n"));
+}
+
+TEST_F(FrozenSample, RebuildingNoticesAnotherLaunchOrCubin) {
+  sample = {sample.front(), sample.front()};
+  sample[0].program->variants[0].steps[0].carveout = 37;
+  sample[1].program->variants[0].steps[0].code = make_blob("another cubin");
+  const Ran ran = inspect("--rebuild");
+  EXPECT_EQ(ran.code, 1);
+  EXPECT_THAT(ran.out, AllOf(testing::HasSubstr("other launches"), testing::HasSubstr("its cubins differ")));
+}
+
+TEST_F(FrozenSample, SourceIsWrittenForEachPassAndCompilesToItsCubin) {
+  sample.resize(1);
+  sample[0].gpu.name = "../A\ncard";
+  ASSERT_EQ(inspect("--source kernels").code, 0);
+  const std::vector<Step>& steps = sample[0].program->variants[0].steps;
+  for (size_t p = 0; p < steps.size(); ++p) {
+    const std::string source = bytes_of(fmt::format("kernels/{}.pass{}.-A-card.cu", sample[0].name(), p + 1));
+    EXPECT_THAT(source,
+                AllOf(testing::HasSubstr(sample[0].evidence.recipe), testing::HasSubstr("// Stage 1 of")));
+    EXPECT_TRUE(compile_cubin(source, sample[0].gpu.architecture) == *steps[p].code);
+  }
+}
 
 TEST(Frozen, TheTablesTakeAtMost12Megabytes) {
   EXPECT_LE(file_size(frozen("h100.fftune")) + file_size(frozen("h200.fftune")), 12'000'000);

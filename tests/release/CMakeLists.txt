@@ -1,0 +1,13 @@
+add_executable(release_c program.c)
+set_target_properties(release_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+add_executable(release_cpp program.cpp)
+set_target_properties(release_cpp PROPERTIES CXX_STANDARD 11)
+
+foreach(program release_c release_cpp)
+  target_link_libraries(${program} PRIVATE fftune CUDA::cudart_static)
+  target_compile_options(${program} PRIVATE -Werror)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  add_test(NAME Release.${program} COMMAND ${program} ${CMAKE_CURRENT_SOURCE_DIR}/measured.fftune)
+  add_test(NAME GpuRelease.${program} COMMAND ${program} ${CMAKE_CURRENT_SOURCE_DIR}/measured.fftune gpu)
+  set_tests_properties(GpuRelease.${program} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

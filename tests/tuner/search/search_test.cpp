@@ -1,0 +1,86 @@
+// The search, against a timer whose best recipe is known.
+#include "tuner/search/search.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+namespace fftune {
+namespace {
+
+class FakeTimedSearch : public testing::Test {
+ protected:
+  FakeTimedSearch() {
+    space.ranking = rank_decompositions(space.workload, space.limits, effort.looks(), false);
+    // Not the model's choice: its second decomposition, with one schedule that only the second look reaches.
+    const RankedDecomposition& second = space.ranking.at(1);
+    best = {
+        second.decomposition.name(),
+        {second.candidates.at(0).at(2).schedule, second.candidates.at(1).at(effort.first_look + 3).schedule}};
+    best.schedules[0].trigger = Trigger::start;
+    best.schedules[1].carveout = 100;
+  }
+
+  // Each thing that a schedule shares with the best one makes it faster.
+  double time_of(const Recipe& recipe) const {
+    if (fails(recipe)) return INFINITY;
+    double time = 0;
+    for (size_t p = 0; p < recipe.schedules.size(); ++p) {
+      Schedule schedule = recipe.schedules[p];
+      if (schedule.stages.empty()) continue;
+      time += 10;
+      if (recipe.decomposition != best.decomposition) continue;
+      const Schedule& wanted = best.schedules[p];
+      time -= std::exchange(schedule.trigger, wanted.trigger) == wanted.trigger ? 1 : 0;
+      time -= std::exchange(schedule.carveout, wanted.carveout) == wanted.carveout ? 1 : 0;
+      time -= schedule == wanted ? 4 : 1;
+    }
+    return time;
+  }
+
+  std::vector<Recipe> finalists() const {
+    return search(space, effort, [&](Phase /*phase*/, const std::vector<Recipe>& recipes) {
+      std::vector<double> times(recipes.size());
+      std::ranges::transform(recipes, times.begin(), [&](const Recipe& recipe) { return time_of(recipe); });
+      return times;
+    });
+  }
+
+  const Effort& effort = *effort_named("normal");
+  SearchSpace space{parse_workload("r2c-f32-24x24x24"), target_limits("h100")};
+  Recipe best;
+  std::function<bool(const Recipe&)> fails = [](const Recipe&) { return false; };
+};
+
+TEST_F(FakeTimedSearch, FindsTheBestThoughTheModelDoesNotFavourIt) {
+  const std::vector<Recipe> found = finalists();
+  ASSERT_EQ(found.size(), effort.finalists);
+  EXPECT_EQ(to_string(found.front()), to_string(best));
+  EXPECT_TRUE(std::ranges::is_sorted(found, {}, [&](const Recipe& recipe) { return time_of(recipe); }));
+}
+
+TEST_F(FakeTimedSearch, GoesOnPastCandidatesThatFail) {
+  const Schedule broken = space.ranking[1].candidates[0][0].schedule;
+  fails = [&](const Recipe& recipe) {
+    return recipe.decomposition == space.ranking[0].decomposition.name() || recipe.schedules[0] == broken ||
+           recipe.schedules.back().trigger == Trigger::end;
+  };
+  const std::vector<Recipe> found = finalists();
+  EXPECT_EQ(to_string(found.at(0)), to_string(best));
+  EXPECT_TRUE(std::ranges::none_of(found, fails));
+}
+
+TEST_F(FakeTimedSearch, OffersTheModelsChoiceIfNothingCanBeTimed) {
+  fails = [](const Recipe&) { return true; };
+  EXPECT_THAT(finalists(), testing::ElementsAre(space.ranking.front().favourite()));
+}
+
+TEST_F(FakeTimedSearch, TakesUpASeedThatItWouldNotHaveReachedAndSkipsOneThatDoesNotApply) {
+  best.schedules[0].carveout = 37;
+  EXPECT_NE(finalists().at(0), best);
+  space.seeds = {parse_recipe("one-pass | x7 tile=1 threads=32"), best};
+  EXPECT_EQ(to_string(finalists().at(0)), to_string(best));
+}
+
+}  // namespace
+}  // namespace fftune
