@@ -1,6 +1,7 @@
 #include "kernels/device_limits.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // The store's writing half.
 #include "plans_db/store.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ctime>
 #include <random>

@@ -1,6 +1,7 @@
 #include "harness/machine/gpu_info.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <span>
 

@@ -1,6 +1,7 @@
 #include "kernels/emit/index.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,7 @@
 #include "kernels/schedule/schedule.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 #include "plans_db/storage/writer_lock.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>

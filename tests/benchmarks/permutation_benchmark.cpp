@@ -2,6 +2,7 @@
 // bandwidth.
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "harness/devices/work_stream.hpp"
 #include "kernels/emit/kernel.hpp"

@@ -1,6 +1,6 @@
 // Merges 1,000,000 trials from four shards and reports on them. Exits 1 if either takes more than 10 s, or
 // the process more than 500 MiB. It needs about 1 GB in the temporary folder.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <chrono>

@@ -1,6 +1,6 @@
 #include "tuner/workloads/workload_list.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

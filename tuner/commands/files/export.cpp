@@ -1,6 +1,6 @@
 #include "tuner/commands/files/export.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "tuner/commands/files/inspect.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 #include <ostream>

@@ -1,6 +1,6 @@
 #include "tuner/commands/files/merge.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ostream>
 
