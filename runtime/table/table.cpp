@@ -12,6 +12,9 @@
 
 namespace fftune {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Evidence, rehearsed, stale, marks, objective, recipe, note, time_us,
+                                   cufft_us, error, driver, compiler, cufft, source_digest)
+
 namespace {
 
 using nlohmann::json;
@@ -23,33 +26,10 @@ constexpr size_t kBodyAt = kDigestAt + kDigestLength;
 constexpr size_t kMaxIndexBytes = size_t{64} << 20;
 constexpr int kMaxDepth = 16;
 
-// The one list of the evidence's fields, for writing and for reading.
-void for_each_field(auto& evidence, const auto& visit) {
-  visit("rehearsed", evidence.rehearsed);
-  visit("stale", evidence.stale);
-  visit("marks", evidence.marks);
-  visit("objective", evidence.objective);
-  visit("recipe", evidence.recipe);
-  visit("note", evidence.note);
-  visit("time_us", evidence.time_us);
-  visit("cufft_us", evidence.cufft_us);
-  visit("error", evidence.error);
-  visit("driver", evidence.driver);
-  visit("compiler", evidence.compiler);
-  visit("cufft", evidence.cufft);
-  visit("source_digest", evidence.source_digest);
-}
-
-json encode_evidence(const Evidence& evidence) {
-  json stored;
-  for_each_field(evidence, [&](const char* key, const auto& value) { stored[key] = value; });
-  return stored;
-}
-
 Evidence decode_evidence(const json& stored) {
-  Evidence evidence{.rehearsed = stored.at("rehearsed")};
-  for_each_field(evidence, [&](const char* key, auto& value) { value = stored.value(key, value); });
-  return evidence;
+  json whole = Evidence{.rehearsed = stored.at("rehearsed")};
+  whole.update(stored);
+  return whole;
 }
 
 bool suits_version_1(const Entry& entry) { return !entry.program || features_of(*entry.program).size() == 1; }
@@ -144,7 +124,7 @@ std::string encode_table(const Entries& entries) {
                                   {"architecture", entry.gpu.architecture},
                                   {"multiprocessors", entry.gpu.multiprocessors},
                                   {"l2_bytes", entry.gpu.l2_bytes}}},
-                                {"evidence", encode_evidence(entry.evidence)},
+                                {"evidence", entry.evidence},
                                 {"program", entry.program ? encode_program(*entry.program, write) : json()}});
   }
   const std::string text = index.dump(-1, ' ', false, json::error_handler_t::replace);
