@@ -10,7 +10,8 @@ namespace fftune {
 namespace {
 
 struct Cufft {
-  SharedLibrary library{{"libcufft.so.12", "libcufft.so.11"}, FFTUNE_ERROR_NO_PLAN};
+  SharedLibrary library = SharedLibrary({"libcufft.so.12", "libcufft.so.11"}, FFTUNE_ERROR_NO_PLAN)
+                              .behind_stand_in("fftune_real_cufft");
   FFTUNE_IMPORT(cufftCreate);
   FFTUNE_IMPORT(cufftDestroy);
   FFTUNE_IMPORT(cufftGetVersion);
@@ -68,9 +69,14 @@ CufftPlan::CufftPlan(const Workload& workload, bool patient) : inverse_(workload
 }
 
 void CufftPlan::enqueue(const Buffers& buffers, CUstream_st* stream) const {
-  const std::scoped_lock lock(mutex_);
-  check_cufft(cufft().cufftSetStream(handle_.id, stream), "use the stream");
-  check_cufft(cufft().cufftSetWorkArea(handle_.id, align_workspace(buffers.workspace)), "use the workspace");
+  if (stream != stream_) {
+    check_cufft(cufft().cufftSetStream(handle_.id, stream), "use the stream");
+    stream_ = stream;
+  }
+  if (char* area = align_workspace(buffers.workspace); area != work_area_) {
+    check_cufft(cufft().cufftSetWorkArea(handle_.id, area), "use the workspace");
+    work_area_ = area;
+  }
   check_cufft(cufft().cufftXtExec(handle_.id, const_cast<void*>(buffers.in), buffers.out,
                                   inverse_ ? CUFFT_INVERSE : CUFFT_FORWARD),
               "run the transform");

@@ -1,17 +1,19 @@
 #pragma once
 
-#include <mutex>
 #include <string>
 
 #include "runtime/model/executor.hpp"
 
 namespace fftune {
 
-// Loads cuFFT on first use: the copy already in the process, else major version 12, else 11.
+// Loads cuFFT on first use: the copy already in the process, else major version 12, else 11. Where that copy
+// is a stand-in that exports `void* fftune_real_cufft(void)`, the library of that dlopen handle is used
+// instead.
 std::string cufft_version();
 
-// One direct cuFFT plan, on cuFFT's own terms: pointers need complex alignment, and
-// c2r overwrites its input, which must be Hermitian.
+// One direct cuFFT plan, on cuFFT's own terms: it serves one thread at a time, pointers need complex
+// alignment, and c2r overwrites its input, which must be Hermitian. Equal pointers make a call in place, with
+// padded rows.
 class CufftPlan final : public Executor {
  public:
   // `patient` lets cuFFT link kernels at run time, which is slow to plan.
@@ -32,7 +34,9 @@ class CufftPlan final : public Executor {
   Handle handle_;
   bool inverse_;
   size_t work_bytes_ = 0;
-  mutable std::mutex mutex_;  // the stream and the work area are state of the cuFFT plan
+  // These are state of the cuFFT plan. As in a program of cuFFT's own, only a change costs a call.
+  mutable CUstream_st* stream_ = nullptr;
+  mutable char* work_area_ = nullptr;
 };
 
 }  // namespace fftune

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "runtime/fallback/cufft_plan.hpp"
 
 namespace fftune {
@@ -13,11 +15,12 @@ class Fallback final : public Executor {
   void enqueue(const Buffers& buffers, CUstream_st* stream) const override;
 
  private:
-  size_t staging_bytes(const Rows& rows) const;
+  size_t staging_bytes() const;
 
   Workload workload_;
   double scale_;
   CufftPlan plan_;
+  mutable std::mutex mutex_;  // over plan_
 };
 
 }  // namespace fftune

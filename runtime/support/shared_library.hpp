@@ -31,6 +31,14 @@ class SharedLibrary {
                   std::string("cannot load ") + *names.begin() + ": " + (cause ? cause : ""));
   }
 
+  // A library that stands in for another exports `void* name(void)`, which gives that one's dlopen handle.
+  SharedLibrary behind_stand_in(const char* name) const {
+    SharedLibrary real = *this;
+    if (void* reveal = dlsym(handle_, name)) real.handle_ = reinterpret_cast<void* (*)()>(reveal)();
+    if (!real.handle_) throw Failure(FFTUNE_ERROR_NO_PLAN, std::string(name) + " found no library");
+    return real;
+  }
+
   template <class Pointer>
   Pointer function(const char* name) const {
     void* address = dlsym(handle_, name);

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "fftune/fftune.hpp"
+#include "runtime/fallback/cufft_plan.hpp"
 #include "runtime/support/cuda.hpp"
 #include "runtime/table/table.hpp"
 #include "support/fftw_oracle.hpp"
@@ -142,8 +143,18 @@ TEST_F(GpuFallback, AxesOfLengthOneTwoAndThree) {
   for (const std::string kind : {"r2c-f32-", "c2r-f64-", "c2c-f32-"}) {
     for (const char* shape : {"1", "2", "3-b2", "1-b3-inplace", "4x1", "3x2x1-b2", "4x1x1", "4x1x6", "2x2x2",
                               "3x3x3", "2x3x1-inplace"}) {
-      expect_contract(kind + shape);
+      expect_contract(kind + shape, 1, 2);
     }
+  }
+}
+
+TEST_F(GpuFallback, AsksForOneStagingCopyBeyondCufftsWorkArea) {
+  for (const char* name :
+       {"c2c-f32-4096-b64", "r2c-f32-32x32x32", "c2r-f64-16x16x67", "r2c-f32-64x64-inplace"}) {
+    const Workload workload = parse_workload(name);
+    EXPECT_LE(plan_for(name).workspace_size(), CufftPlan(workload).workspace_bytes() +
+                                                   workload.bytes(workload.spectrum()) + kWorkspaceAlignment)
+        << name;
   }
 }
 
