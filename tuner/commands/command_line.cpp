@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "runtime/support/failure.hpp"
+#include "tuner/workloads/workload_list.hpp"
 
 namespace fftune {
 
@@ -47,10 +48,9 @@ CLI::Option* add_path(CLI::App& command, const std::string& name, fs::path& path
 void add_db(CLI::App& command, fs::path& db) { add_path(command, "--db", db, "The database")->required(); }
 
 void add_workloads(CLI::App& command, std::vector<std::string>& workloads) {
-  command.add_option(
-      "workloads", workloads,
-      "Names such as r2c-f32-96x96x144, bare shapes, suites (standard, field, complex) or files; "
-      "default: standard");
+  command.add_option("workloads", workloads,
+                     "Names such as r2c-f32-96x96x144, bare shapes, suites (" + suite_names() +
+                         ") or files; default: standard");
 }
 
 void add_device(CLI::App& command, int& device) {

@@ -14,14 +14,19 @@
 namespace fftune {
 namespace {
 
+std::vector<std::string_view> words_of(std::string_view text) {
+  return text.empty() ? std::vector<std::string_view>{} : split(text, ' ');
+}
+
 void add_suite(const Suite& suite, WorkloadList& list) {
-  for (const std::string_view kind : split(suite.kinds, ' ')) {
+  for (const std::string_view kind : words_of(suite.kinds)) {
     for (const char* precision : {"f32", "f64"}) {
-      for (const std::string_view grid : split(suite.grids, ' ')) {
+      for (const std::string_view grid : words_of(suite.grids)) {
         list.add(parse_workload(fmt::format("{}-{}-{}", kind, precision, grid)));
       }
     }
   }
+  for (const std::string_view name : words_of(suite.workloads)) list.add(parse_workload(name));
 }
 
 // A suite or a name is never taken for a file, so a command means the same in every folder.
@@ -40,16 +45,21 @@ void add_argument(const std::string& argument, WorkloadList& list) {
     } else if (word.find_first_of("0123456789") != std::string::npos) {
       throw;
     } else {
-      std::string suites;
-      for (const Suite& suite : kSuites) suites += fmt::format(", {}", suite.name);
       refuse(
-          fmt::format("'{}' is no workload, file or suite; use a name such as r2c-f32-96x96x144{} or a path",
-                      argument, suites));
+          fmt::format("'{}' is no workload, file or suite; use a name such as r2c-f32-96x96x144, a path "
+                      "or a suite ({})",
+                      argument, suite_names()));
     }
   }
 }
 
 }  // namespace
+
+std::string suite_names() {
+  std::string names;
+  for (const Suite& suite : kSuites) names.append(names.empty() ? "" : ", ").append(suite.name);
+  return names;
+}
 
 std::vector<Workload> resolve_workloads(const std::vector<std::string>& arguments) {
   WorkloadList list;

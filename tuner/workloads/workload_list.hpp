@@ -7,6 +7,9 @@
 
 namespace fftune {
 
+// Separated by commas, for help and messages.
+std::string suite_names();
+
 // Expands workload names, bare shapes, suite names and files (see docs/formats.md), in order and without
 // repeats. No arguments means the standard suite.
 std::vector<Workload> resolve_workloads(const std::vector<std::string>& arguments);

@@ -37,6 +37,8 @@ TEST(Workloads, SuitesHaveTheirSizesAndStandardIsTheDefault) {
   EXPECT_EQ(names({"field"}).size(), 56);
   EXPECT_THAT(names({"field"}), testing::Contains("c2r-f64-64x256"));
   EXPECT_EQ(names({"complex"}).size(), 16);
+  EXPECT_EQ(names({"batched"}).size(), 16);
+  EXPECT_EQ(names({"batched"}).back(), "c2c-f32-1024x1024-b16");
 }
 
 TEST(Workloads, OrderIsKeptAndRepeatsAreDropped) {
