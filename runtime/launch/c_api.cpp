@@ -3,7 +3,6 @@
 
 #include "fftune/fftune.h"
 #include "runtime/launch/plan.hpp"
-#include "runtime/table/table_search.hpp"
 
 static_assert(sizeof(fftune_workload) == 128 && sizeof(fftune_options) == 128, "these sizes are fixed");
 
@@ -70,8 +69,7 @@ fftune_status fftune_plan_create(const fftune_table* table, const fftune_workloa
   return guarded([&] {
     *required(out, "out") = nullptr;
     const fftune::Workload wanted = fftune::from_c(*required(workload, "workload"));
-    *out = new fftune_plan(table ? table->entries : fftune::default_entries(), wanted,
-                           options ? *options : fftune_options{});
+    *out = new fftune_plan(table ? &table->entries : nullptr, wanted, options ? *options : fftune_options{});
   });
 }
 

@@ -2,24 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "runtime/fallback/fallback.hpp"
 #include "runtime/launch/launcher.hpp"
-#include "runtime/table/lookup.hpp"
 #include "runtime/table/miss_log.hpp"
 
 namespace fftune {
 namespace {
 
-std::string describe(const Match& match) {
-  const Entry& entry = *match.entry;
-  const char* quality = match.source == FFTUNE_SOURCE_TUNED        ? "tuned"
-                        : match.source == FFTUNE_SOURCE_COMPATIBLE ? "compatible"
-                                                                   : "rehearsed, never measured";
-  return quality + (", from " + identify(entry)) + ": " + entry.evidence.recipe;
-}
-
-// Loading a plan allocates and waits, which CUDA otherwise forbids while a graph is being captured.
+// CUDA otherwise forbids allocating, freeing and waiting while a graph is being captured.
 class RelaxedCapture {
  public:
   RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
@@ -39,9 +31,16 @@ bool overlap(const void* a, size_t a_bytes, const void* b, size_t b_bytes) {
 
 }  // namespace
 
+size_t workspace_bound(const Workload& workload) {
+  return workload.bytes(workload.spectrum()) + kWorkspaceAlignment;
+}
+
 void check_options(const fftune_options& options, Precision precision) {
-  if (std::ranges::any_of(options.reserved, [](int64_t word) { return word != 0; })) {
+  if (std::ranges::any_of(options.reserved, [](int32_t word) { return word != 0; })) {
     refuse("fftune_options.reserved is not zero; zero the struct before filling it");
+  }
+  if (options.on_demand < -1 || options.on_demand > 2) {
+    refuse("fftune_options.on_demand is " + std::to_string(options.on_demand) + "; it must be -1, 0, 1 or 2");
   }
   if (!std::isfinite(precision == Precision::f32 ? static_cast<float>(options.scale) : options.scale)) {
     refuse("fftune_options.scale is not a finite " + to_string(precision) + " number");
@@ -78,56 +77,67 @@ void check_buffers(const Workload& workload, const Buffers& buffers, size_t work
   }
 }
 
-DevicePlan::DevicePlan(const Entries& entries, const Workload& workload, const fftune_options& options)
+DevicePlan::DevicePlan(const Entries* table, const Workload& workload, const fftune_options& options)
     : workload_(workload) {
   check_options(options, workload.precision);
   device_ = current_device();
   const RelaxedCapture relaxed;
+  try {
+    witness_.emplace();
+    load(table, options);
+  } catch (...) {
+    release();  // while the mode is still relaxed
+    throw;
+  }
+}
+
+void DevicePlan::load(const Entries* table, const fftune_options& options) {
   const double scale = options.scale == 0 ? 1 : options.scale;
-  Lookup lookup =
-      look_up(entries, workload, device_.model, device_.shared_bytes_per_block, options.admit_rehearsed != 0);
+  choice_ = choose(
+      {table, workload_, options, device_.model, device_.shared_bytes_per_block}, process_on_demand(),
+      [&](const Program& program) { executor_ = std::make_unique<Launcher>(program, workload_, scale); });
+  if (choice_.miss && !log_miss(workload_))
+    choice_.reasons.emplace_back("$FFTUNE_LOG_MISSES cannot be written");
 
-  for (const Match& match : lookup.matches) {
-    const Entry& entry = *match.entry;
-    if (!entry.program) {
-      miss_ = match.source != FFTUNE_SOURCE_TUNED;
-      lookup.misses.insert(lookup.misses.begin(), identify(entry) + " chose cuFFT: " + entry.evidence.note);
-      if (options.forbid_fallback) continue;
-      break;
-    }
-    try {
-      executor_ = std::make_unique<Launcher>(*entry.program, workload, scale);
-    } catch (const Failure& failure) {
-      if (failure.status() == FFTUNE_ERROR_OUT_OF_MEMORY) throw;
-      lookup.misses.push_back(identify(entry) + " was refused by the driver: " + failure.what());
-      continue;
-    }
-    source_ = match.source;
-    miss_ = miss_ && source_ != FFTUNE_SOURCE_TUNED;
-    description_ = describe(match);
-    break;
-  }
-  if (miss_ && !log_miss(workload)) lookup.misses.emplace_back("$FFTUNE_LOG_MISSES cannot be written");
-
-  const std::string subject = to_string(workload) + " on " + device_.model.name + ": ";
+  const std::string subject = to_string(workload_) + " on " + device_.model.name + ": ";
   std::string reasons;
-  if (source_ != FFTUNE_SOURCE_TUNED) {
-    for (const std::string& miss : lookup.misses) reasons += "; " + miss;
+  for (const std::string& reason : choice_.reasons) reasons += "; " + reason;
+  if (choice_.miss)
+    reasons += "; to tune it, run `fftune campaign " + to_string(workload_) + " -o DIR --install`";
+  if (executor_) {
+    description_ = subject + choice_.description + reasons;
+    return;
   }
-  if (miss_) reasons += "; to tune it, run `fftune campaign " + to_string(workload) + " -o DIR`";
-  if (!executor_) {
-    try {
-      if (options.forbid_fallback) throw Failure(FFTUNE_ERROR_NO_PLAN, "the options forbid cuFFT");
-      executor_ = std::make_unique<Fallback>(workload, scale);
-    } catch (const Failure& failure) {
-      throw Failure(failure.status(), subject + failure.what() + reasons);
-    }
-    description_ = "cuFFT " + cufft_version();
+  try {
+    if (options.forbid_fallback) throw Failure(FFTUNE_ERROR_NO_PLAN, "the options forbid cuFFT");
+    require_no_blocking_capture();
+    executor_ = std::make_unique<Fallback>(workload_, scale);
+  } catch (const Failure& failure) {
+    throw Failure(failure.status(), subject + failure.what() + reasons);
   }
-  description_ = subject + description_ + reasons;
+  description_ = subject + "cuFFT " + cufft_version() + reasons;
+}
+
+void DevicePlan::release() {
+  executor_.reset();
+  witness_.reset();
+}
+
+DevicePlan::~DevicePlan() {
+  // The handles of a dead context may name the caller's things by now. Some host memory is lost with them.
+  if (!witness_->context_lives() || driver().cuCtxPushCurrent(device_.context) != CUDA_SUCCESS) {
+    std::ignore = executor_.release();
+    return;
+  }
+  const RelaxedCapture relaxed;
+  release();
+  CUcontext popped = nullptr;
+  driver().cuCtxPopCurrent(&popped);
 }
 
 void DevicePlan::require_context() const {
+  if (!witness_->context_lives())
+    refuse("the plan's CUDA context has been destroyed or reset; create the plan again");
   CUcontext context = nullptr;
   check(driver().cuCtxGetCurrent(&context), "find the CUDA context");
   if (!context) {  // a thread that has not used CUDA yet

@@ -4,34 +4,45 @@
 #include <string>
 
 #include "runtime/model/executor.hpp"
+#include "runtime/on_demand/choice.hpp"
 #include "runtime/support/cuda.hpp"
-#include "runtime/table/table.hpp"
 
 namespace fftune {
 
 // What stands behind an fftune_plan: the best executor for the current device, and the checks on each call.
 class DevicePlan {
  public:
-  DevicePlan(const Entries& entries, const Workload& workload, const fftune_options& options);
+  // A null table stands for the default ones.
+  DevicePlan(const Entries* table, const Workload& workload, const fftune_options& options);
+  DevicePlan(const DevicePlan&) = delete;
+  DevicePlan& operator=(const DevicePlan&) = delete;
+  ~DevicePlan();
 
   void execute(const Buffers& buffers, size_t workspace_bytes, cudaStream_t stream) const;
 
   size_t workspace_bytes() const { return executor_->workspace_bytes(); }
-  fftune_source source() const { return source_; }
-  bool is_miss() const { return miss_; }
+  fftune_source source() const { return choice_.source; }
+  bool is_miss() const { return choice_.miss; }
   const std::string& description() const { return description_; }
+  // That was chosen, with its evidence. It has no program where cuFFT won.
+  const std::optional<Entry>& entry() const { return choice_.entry; }
 
  private:
+  void load(const Entries* table, const fftune_options& options);
+  void release();
   void require_context() const;
   void require_device_memory(const void* pointer, const char* name, cudaStream_t stream) const;
 
   Workload workload_;
   CurrentDevice device_;
+  std::optional<ContextWitness> witness_;
   std::unique_ptr<Executor> executor_;
-  fftune_source source_ = FFTUNE_SOURCE_CUFFT;
-  bool miss_ = true;
+  Choice choice_;
   std::string description_;
 };
+
+// No plan of the families that are always searched asks for more. The fallback does, by cuFFT's work area.
+size_t workspace_bound(const Workload& workload);
 
 // Throws unless the options are in range for the precision.
 void check_options(const fftune_options& options, Precision precision);

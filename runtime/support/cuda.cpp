@@ -1,6 +1,7 @@
 #include "runtime/support/cuda.hpp"
 
 #include <array>
+#include <tuple>
 
 namespace fftune {
 namespace {
@@ -45,6 +46,31 @@ Stream make_stream() {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
   return Stream(stream);
+}
+
+ContextWitness::ContextWitness() : memory_(allocate_on_device(1)), id_(allocation_id()) {}
+
+ContextWitness::~ContextWitness() {
+  if (!context_lives()) std::ignore = memory_.release();
+}
+
+std::optional<unsigned long long> ContextWitness::allocation_id() const {
+  unsigned long long id = 0;
+  unsigned type = 0;
+  std::array attributes{CU_POINTER_ATTRIBUTE_BUFFER_ID, CU_POINTER_ATTRIBUTE_MEMORY_TYPE};
+  std::array<void*, 2> values{&id, &type};
+  const CUresult status = driver().cuPointerGetAttributes(attributes.size(), attributes.data(), values.data(),
+                                                          reinterpret_cast<CUdeviceptr>(memory_.get()));
+  return status == CUDA_SUCCESS && type != 0 ? std::optional(id) : std::nullopt;
+}
+
+void require_no_blocking_capture() {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  if (cudaStreamIsCapturing(cudaStreamLegacy, &status) != cudaErrorStreamCaptureImplicit) return;
+  cudaGetLastError();
+  throw Failure(FFTUNE_ERROR_CUDA,
+                "a graph is being captured from a blocking stream, and planning with cuFFT would end that "
+                "capture; plan before capturing");
 }
 
 int device_attribute(cudaDeviceAttr attribute, int ordinal) {

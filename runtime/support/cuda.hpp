@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <type_traits>
 
@@ -17,6 +18,8 @@ namespace fftune {
 struct Driver {
   SharedLibrary library{{"libcuda.so.1"}, FFTUNE_ERROR_CUDA};
   FFTUNE_IMPORT(cuCtxGetCurrent);
+  FFTUNE_IMPORT(cuCtxPopCurrent);
+  FFTUNE_IMPORT(cuCtxPushCurrent);
   FFTUNE_IMPORT(cuCtxSetCurrent);
   FFTUNE_IMPORT(cuDeviceGetName);
   FFTUNE_IMPORT(cuFuncSetAttribute);
@@ -48,6 +51,28 @@ DeviceMemory allocate_on_device(size_t bytes);
 using Stream = Owned<cudaStream_t, cudaStreamDestroy>;
 // Does not synchronise with the default stream.
 Stream make_stream();
+
+// Tells whether the context that was current at its birth still exists. That context's handle cannot: a new
+// context may get the same one, and the same addresses for its memory. The id of an allocation is never
+// reused.
+class ContextWitness {
+ public:
+  ContextWitness();
+  ContextWitness(const ContextWitness&) = delete;
+  ContextWitness& operator=(const ContextWitness&) = delete;
+  ~ContextWitness();
+
+  bool context_lives() const { return allocation_id() == id_; }
+
+ private:
+  std::optional<unsigned long long> allocation_id() const;
+
+  DeviceMemory memory_;
+  std::optional<unsigned long long> id_;
+};
+
+// Throws if a stream that synchronises with the default one is being captured, in any thread.
+void require_no_blocking_capture();
 
 struct CurrentDevice {
   int ordinal = 0;

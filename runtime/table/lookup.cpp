@@ -1,12 +1,15 @@
 #include "runtime/table/lookup.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
+#include <iterator>
 #include <limits>
 #include <tuple>
 
 namespace fftune {
 namespace {
+
+constexpr double kNearBatch = 2;
 
 // Empty if the program can be launched.
 std::string launch_obstacle(const Program& program, int64_t batch, int shared_bytes_per_block) {
@@ -26,13 +29,35 @@ std::string launch_obstacle(const Program& program, int64_t batch, int shared_by
 
 }  // namespace
 
+Workload without_batch(Workload workload) {
+  workload.batch = 1;
+  return workload;
+}
+
+double batch_distance(int64_t a, int64_t b) {
+  return static_cast<double>(std::max(a, b)) / static_cast<double>(std::min(a, b));
+}
+
+Entries entries_about(const Workload& workload, const Entries& entries) {
+  Entries about;
+  std::ranges::copy_if(entries, std::back_inserter(about), [&](const Entry& entry) {
+    return without_batch(entry.workload) == without_batch(workload) || !entry.unknown_name.empty();
+  });
+  return about;
+}
+
+std::string quality(fftune_source source) {
+  constexpr std::array kQualities{"tuned", "compatible", "rehearsed, never measured", "cuFFT",
+                                  "made on demand"};
+  return kQualities.at(source);
+}
+
 std::string identify(const Entry& entry) {
   return "the entry for " + entry.name() + " on " + to_string(entry.gpu);
 }
 
 Lookup look_up(const Entries& entries, const Workload& workload, const GpuModel& gpu,
                int shared_bytes_per_block, bool admit_rehearsed) {
-  const auto exact = [&](const Entry& entry) { return entry.workload == workload && entry.gpu == gpu; };
   const auto obstacle = [&](const Entry& entry) -> std::string {
     // A cubin runs on its own major version, from its own minor version up.
     if (entry.gpu.architecture / 10 != gpu.architecture / 10 || entry.gpu.architecture > gpu.architecture) {
@@ -42,35 +67,36 @@ Lookup look_up(const Entries& entries, const Workload& workload, const GpuModel&
     if (entry.evidence.rehearsed && !admit_rehearsed)
       return "is rehearsed, and the options do not admit that";
     if (entry.program) return launch_obstacle(*entry.program, workload.batch, shared_bytes_per_block);
-    return exact(entry) ? "" : "holds no kernels, as cuFFT won there";
+    return entry.gpu == gpu ? "" : "holds no kernels, as cuFFT won there";
   };
-  const auto source = [&](const Entry& entry) {
-    if (entry.evidence.rehearsed) return FFTUNE_SOURCE_REHEARSED;
-    return exact(entry) ? FFTUNE_SOURCE_TUNED : FFTUNE_SOURCE_COMPATIBLE;
+  const auto match = [&](const Entry& entry) -> Match {
+    if (entry.evidence.rehearsed) return {&entry, FFTUNE_SOURCE_REHEARSED, Rank::rehearsed};
+    const bool near = batch_distance(entry.workload.batch, workload.batch) <= kNearBatch;
+    if (entry.evidence.on_demand) {
+      return {&entry, FFTUNE_SOURCE_ON_DEMAND, near && entry.gpu == gpu ? Rank::on_demand : Rank::distant};
+    }
+    if (entry.workload == workload && entry.gpu == gpu) return {&entry, FFTUNE_SOURCE_TUNED, Rank::tuned};
+    return {&entry, FFTUNE_SOURCE_COMPATIBLE, near ? Rank::tuned_nearby : Rank::distant};
   };
 
   Lookup lookup;
   for (const Entry& entry : entries) {
-    Workload rebatched = entry.workload;
-    rebatched.batch = workload.batch;
-    if (rebatched != workload) continue;
+    if (without_batch(entry.workload) != without_batch(workload)) continue;
     if (const std::string reason = obstacle(entry); !reason.empty()) {
       lookup.misses.push_back(identify(entry) + " " + reason);
     } else {
-      lookup.matches.push_back({&entry, source(entry)});
+      lookup.matches.push_back(match(entry));
     }
   }
   if (lookup.matches.empty() && lookup.misses.empty()) {
-    lookup.misses.emplace_back(entries.empty() ? "there is no plan table, or it is empty"
-                                               : "no entry has this kind, precision, shape and placement");
+    lookup.misses.emplace_back("no entry has this kind, precision, shape and placement");
     const auto foreign =
         std::ranges::find_if(entries, [](const Entry& e) { return !e.unknown_name.empty(); });
     if (foreign != entries.end()) lookup.misses.push_back(identify(*foreign) + " " + obstacle(*foreign));
   }
-  std::ranges::stable_sort(lookup.matches, {}, [&](const Match& match) {
-    const double ratio =
-        static_cast<double>(match.entry->workload.batch) / static_cast<double>(workload.batch);
-    return std::tuple(match.source, match.entry->gpu != gpu, std::abs(std::log(ratio)));
+  std::ranges::stable_sort(lookup.matches, {}, [&](const Match& found) {
+    return std::tuple(found.rank, found.entry->gpu != gpu,
+                      batch_distance(found.entry->workload.batch, workload.batch));
   });
   return lookup;
 }

@@ -7,9 +7,19 @@
 
 namespace fftune {
 
+// Best first. A batch is near when it is at most twice off.
+enum class Rank : int {
+  tuned,
+  tuned_nearby,  // for a near batch, or on another GPU of the architecture
+  on_demand,     // for a near batch at least, on this GPU model
+  distant,       // from here down, a new plan on demand would be better
+  rehearsed,
+};
+
 struct Match {
-  const Entry* entry = nullptr;  // without a program where cuFFT won this very workload on this model
+  const Entry* entry = nullptr;  // without a program where cuFFT won
   fftune_source source = FFTUNE_SOURCE_CUFFT;
+  Rank rank = Rank::distant;
 };
 
 struct Lookup {
@@ -17,9 +27,20 @@ struct Lookup {
   std::vector<std::string> misses;  // why entries for this shape do not apply, or that there are none
 };
 
-// Tuned, then compatible by nearest batch, then rehearsed. Earlier entries win ties.
+// What workloads must share for one's plan to serve the other.
+Workload without_batch(Workload workload);
+// The ratio of the larger to the smaller.
+double batch_distance(int64_t a, int64_t b);
+
+// The only entries that look_up() has anything to say about.
+Entries entries_about(const Workload& workload, const Entries& entries);
+
+// By rank, then this GPU model before others, then by nearest batch. Earlier entries win ties.
 Lookup look_up(const Entries& entries, const Workload& workload, const GpuModel& gpu,
                int shared_bytes_per_block, bool admit_rehearsed);
+
+// Such as "tuned" or "made on demand".
+std::string quality(fftune_source source);
 
 // "the entry for WORKLOAD on GPU"
 std::string identify(const Entry& entry);

@@ -25,11 +25,22 @@ constexpr size_t kDigestAt = kMagic.size() + 4;
 constexpr size_t kBodyAt = kDigestAt + kDigestLength;
 constexpr size_t kMaxIndexBytes = size_t{64} << 20;
 constexpr int kMaxDepth = 16;
+constexpr int kItemDepth = 3;  // of an entry or a blob, in its list in the index
 
 Evidence decode_evidence(const json& stored) {
   json whole = Evidence{.rehearsed = stored.at("rehearsed")};
   whole.update(stored);
-  return whole;
+  Evidence evidence = whole;
+  evidence.on_demand = stored.value("on_demand", false);
+  evidence.bare_cufft_us = stored.value("bare_cufft_us", 0.0);
+  return evidence;
+}
+
+json encode_evidence(const Evidence& evidence) {
+  json stored = evidence;
+  if (evidence.on_demand) stored["on_demand"] = true;
+  if (evidence.bare_cufft_us > 0) stored["bare_cufft_us"] = evidence.bare_cufft_us;
+  return stored;
 }
 
 bool suits_version_1(const Entry& entry) { return !entry.program || features_of(*entry.program).size() == 1; }
@@ -49,19 +60,32 @@ uint32_t take_word(std::string_view& bytes) {
   return word;
 }
 
-json parse_index(std::string_view text) {
+// Entries for workloads whose names do not start with `prefix` are not parsed, and come out as `false`.
+json parse_index(std::string_view text, std::string_view prefix) {
   if (text.size() > kMaxIndexBytes) throw std::runtime_error("its index exceeds 64 MiB");
-  // Checked in a pass of its own, since the parser's callback form is quadratic in a list's length.
+  // This is a pass of its own, since the parser's callback form is quadratic in a list's length.
+  const std::string wanted = '"' + std::string(prefix);
+  std::string kept;
+  size_t copied = 0;
+  size_t item_at = 0;
   int depth = 0;
-  bool quoted = false;
   for (size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
-    if (quoted && c == '\\') ++i;
-    if (c == '"') quoted = !quoted;
-    if (!quoted) depth += static_cast<int>(c == '[' || c == '{') - static_cast<int>(c == ']' || c == '}');
-    if (depth > kMaxDepth) throw std::runtime_error("its index is nested too deeply");
+    if (c == '"') {
+      for (++i; i < text.size() && text[i] != '"'; ++i) i += text[i] == '\\' ? 1 : 0;
+    } else if (c == '[' || c == '{') {
+      if (++depth > kMaxDepth) throw std::runtime_error("its index is nested too deeply");
+      if (depth == kItemDepth) item_at = i;
+    } else if ((c == ']' || c == '}') && depth-- == kItemDepth && !prefix.empty() && item_at >= copied) {
+      const auto mentions = [&](std::string_view word) {
+        return memmem(&text[item_at], i - item_at, word.data(), word.size()) != nullptr;
+      };
+      if (!mentions("\"gpu\"") || mentions(wanted)) continue;
+      kept.append(text.substr(copied, item_at - copied)).append("false");
+      copied = i + 1;
+    }
   }
-  return json::parse(text);
+  return json::parse(kept.append(text.substr(copied)));
 }
 
 Entry decode_entry(const json& stored, const BlobReader& read) {
@@ -83,21 +107,23 @@ Entry decode_entry(const json& stored, const BlobReader& read) {
   return entry;
 }
 
-Entries decode_body(std::string_view body) {
+Entries decode_body(std::string_view body, const std::string& name, std::string_view prefix) {
   const uint32_t index_bytes = take_word(body);
-  const json index = parse_index(take(body, index_bytes));
-  std::vector<Blob> blobs;
+  const json index = parse_index(take(body, index_bytes), prefix);
+  std::vector<std::pair<std::string_view, Blob>> blobs;  // each is copied when first used
   for (const json& blob : index.at("blobs").get_ref<const json::array_t&>()) {
-    blobs.push_back(make_blob(std::string(take(body, bounded_field(blob, "bytes", 0, kMaxTableBytes)))));
+    blobs.emplace_back(take(body, bounded_field(blob, "bytes", 0, kMaxTableBytes)), nullptr);
   }
   if (!body.empty()) throw std::runtime_error("it has bytes past its last kernel");
 
   const BlobReader read = [&](const json& reference) {
-    return blobs[bounded_field(reference, "blob", 0, std::ssize(blobs) - 1)];
+    auto& [bytes, blob] = blobs[bounded_field(reference, "blob", 0, std::ssize(blobs) - 1)];
+    if (!blob) blob = make_blob(std::string(bytes));
+    return blob;
   };
   Entries entries;
   for (const json& entry : index.at("entries").get_ref<const json::array_t&>()) {
-    entries.push_back(decode_entry(entry, read));
+    if (prefix.empty() || !entry.is_boolean()) entries.emplace_back(decode_entry(entry, read)).origin = name;
   }
   return entries;
 }
@@ -124,7 +150,7 @@ std::string encode_table(const Entries& entries) {
                                   {"architecture", entry.gpu.architecture},
                                   {"multiprocessors", entry.gpu.multiprocessors},
                                   {"l2_bytes", entry.gpu.l2_bytes}}},
-                                {"evidence", entry.evidence},
+                                {"evidence", encode_evidence(entry.evidence)},
                                 {"program", entry.program ? encode_program(*entry.program, write) : json()}});
   }
   const std::string text = index.dump(-1, ' ', false, json::error_handler_t::replace);
@@ -137,6 +163,11 @@ std::string encode_table(const Entries& entries) {
 }
 
 Entries decode_table(std::string_view bytes, const std::string& name) {
+  return decode_excerpt(bytes, name, "", false);
+}
+
+Entries decode_excerpt(std::string_view bytes, const std::string& name, std::string_view prefix,
+                       bool known_whole) {
   if (!bytes.starts_with(kMagic)) {
     throw Failure(FFTUNE_ERROR_FILE, name + ": not a plan table; `fftune export` writes one");
   }
@@ -147,8 +178,8 @@ Entries decode_table(std::string_view bytes, const std::string& name) {
     if (version == 0) throw std::runtime_error("its format version is 0");
     if (version <= kTableVersion) {
       const std::string_view expected = take(bytes, kDigestLength);
-      if (digest(bytes) != expected) throw std::runtime_error("it was cut short or altered");
-      return decode_body(bytes);
+      if (!known_whole && digest(bytes) != expected) throw std::runtime_error("it was cut short or altered");
+      return decode_body(bytes, name, prefix);
     }
   } catch (const std::bad_alloc&) {
     throw;

@@ -18,8 +18,7 @@ namespace fftune {
 constexpr uint32_t kTableVersion = 2;
 constexpr size_t kMaxTableBytes = size_t{1} << 30;
 
-// Why an entry can be trusted. The runtime acts on `rehearsed` alone, and a table may leave out any other
-// field.
+// Why an entry can be trusted. A table may leave out any field but `rehearsed`.
 struct Evidence {
   bool rehearsed = false;  // compiled and checked on a host; never timed
   bool stale = false;      // the fftune that exported it made another program of its recipe
@@ -31,6 +30,8 @@ struct Evidence {
   double cufft_us = 0;  // the baseline beside it
   double error = 0;     // relative L2 distance from the f64 reference
   std::string driver, compiler, cufft, source_digest;
+  bool on_demand = false;    // made by the planner, which only races a few candidates
+  double bare_cufft_us = 0;  // cuFFT on its own terms, beside time_us; 0 if that was not timed
 };
 
 struct Entry {
@@ -40,6 +41,7 @@ struct Entry {
   std::optional<Program> program;  // none where cuFFT won, or where something is unknown
   std::string unknown;             // what only a newer fftune knows, such as "the feature 'x'"
   std::string unknown_name;  // of the workload, if that is what is unknown; `workload` then matches none
+  std::string origin;        // the table that it was read from
 
   std::string name() const { return unknown_name.empty() ? to_string(workload) : unknown_name; }
 };
@@ -52,6 +54,10 @@ std::string encode_table(const Entries& entries);
 
 // Refuses a damaged or newer table whole. `name` starts each message.
 Entries decode_table(std::string_view bytes, const std::string& name);
+// Only the entries whose workload's name starts with `prefix`, in a fraction of the time. `known_whole` saves
+// checking the digest of bytes that have passed before.
+Entries decode_excerpt(std::string_view bytes, const std::string& name, std::string_view prefix,
+                       bool known_whole);
 Entries read_table(const std::filesystem::path& path);
 
 }  // namespace fftune

@@ -1,54 +1,172 @@
 #include "runtime/table/table_search.hpp"
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <iterator>
-#include <set>
+#include <map>
+#include <mutex>
 
+#include "runtime/support/failure.hpp"
+#include "runtime/support/files.hpp"
 #include "runtime/support/text.hpp"
+#include "runtime/table/lookup.hpp"
+#include "runtime/table/user_plans.hpp"
 
 namespace fftune {
 namespace {
 
 namespace fs = std::filesystem;
 
-void append_table(Entries& entries, const fs::path& path) {
-  Entries read = read_table(path);
-  std::move(read.begin(), read.end(), std::back_inserter(entries));
+// Copying a whole table into memory would take longer than all the rest of a first plan.
+class MappedFile {
+ public:
+  explicit MappedFile(const fs::path& path) {
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    struct stat status{};
+    if (file && fstat(file.get(), &status) == 0) {
+      size_ = status.st_size;
+      data_ = size_ == 0 ? nullptr : mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file.get(), 0);
+    }
+    if (data_ == MAP_FAILED)
+      throw Failure(FFTUNE_ERROR_FILE, path.string() + ": " + std::generic_category().message(errno));
+  }
+  MappedFile(const MappedFile&) = delete;
+  MappedFile& operator=(const MappedFile&) = delete;
+  ~MappedFile() { munmap(data_, size_); }
+
+  std::string_view bytes() const { return {static_cast<const char*>(data_), size_}; }
+
+ private:
+  void* data_ = MAP_FAILED;
+  size_t size_ = 0;
+};
+
+// KIND-PRECISION-SHAPE, with which the name of every batch starts.
+std::string name_prefix(const Workload& workload) {
+  const std::string name = to_string(workload);
+  const std::string_view shape = split(name, '-').at(2);
+  return {name.data(), shape.data() + shape.size()};
 }
 
-void append_folder(Entries& entries, const fs::path& folder) {
-  std::error_code absent;
-  const std::set<fs::path> files(fs::directory_iterator(folder, absent), {});
-  for (const fs::path& file : files) {
-    if (file.extension() == ".fftune") append_table(entries, file);
+// The installed tables are large, and a process needs little of them.
+Found installed_entries(const Workload& workload) {
+  static const std::vector<fs::path> tables = tables_in(private_folder() / "plans");
+  static std::mutex mutex;
+  static std::map<fs::path, std::string>
+      checked;  // the header, and so the digest, with which each has passed
+  static std::map<std::string, Found> excerpts;
+  constexpr size_t kHeaderBytes = 44;
+
+  const std::string prefix = name_prefix(workload);
+  const std::scoped_lock lock(mutex);
+  if (const auto known = excerpts.find(prefix); known != excerpts.end()) return known->second;
+  Found found;
+  for (const fs::path& table : tables) {
+    try {
+      const MappedFile file(table);
+      const std::string_view header = file.bytes().substr(0, kHeaderBytes);
+      found.add(decode_excerpt(file.bytes(), table, prefix, checked[table] == header));
+      checked[table] = header;
+    } catch (const Failure& failure) {
+      found.skipped.emplace_back(failure.what());
+    }
   }
+  if (found.skipped.empty()) excerpts[prefix] = found;
+  return found;
 }
 
-Entries read_defaults() {
-  const char* listed = std::getenv("FFTUNE_PLANS");
-  Entries entries = read_search_path(listed ? listed : "");
-  if (Dl_info library{}; dladdr(reinterpret_cast<void*>(&default_entries), &library) != 0) {
-    append_folder(entries, fs::path(library.dli_fname).parent_path() / "fftune" / "plans");
-  }
-  return entries;
+const Found& listed_entries() {
+  static const Found listed = [] {
+    const char* paths = std::getenv("FFTUNE_PLANS");
+    return read_search_path(paths ? paths : "");
+  }();
+  return listed;
+}
+
+fs::path file_of(const void* code) {
+  Dl_info module{};
+  return code && dladdr(code, &module) != 0 ? module.dli_fname : "";
 }
 
 }  // namespace
 
-Entries read_search_path(std::string_view paths) {
-  Entries entries;
-  for (const std::string_view path : split(paths, ':')) {
-    if (path.empty()) continue;
-    std::error_code unreadable;
-    (fs::is_directory(path, unreadable) ? append_folder : append_table)(entries, path);
+void Found::add(Entries more) { std::ranges::move(more, std::back_inserter(entries)); }
+
+void Found::add(Found more) {
+  add(std::move(more.entries));
+  std::ranges::move(more.skipped, std::back_inserter(skipped));
+}
+
+bool Found::try_to_add(const fs::path& table) {
+  try {
+    add(read_table(table));
+    return true;
+  } catch (const Failure& failure) {
+    skipped.emplace_back(failure.what());
+    return false;
   }
-  return entries;
+}
+
+std::vector<fs::path> tables_in(const fs::path& folder) {
+  std::vector<fs::path> tables;
+  std::error_code error;
+  for (fs::directory_iterator file(folder, error); !error && file != end(file); file.increment(error)) {
+    if (file->path().native().ends_with(".fftune")) tables.push_back(file->path());
+  }
+  std::ranges::sort(tables, {}, &fs::path::native);
+  return tables;
+}
+
+Found read_search_path(std::string_view paths) {
+  Found found;
+  for (const std::string_view path : split(paths, ':')) {
+    if (std::error_code unreadable; fs::is_directory(path, unreadable)) {
+      for (const fs::path& table : tables_in(path)) found.try_to_add(table);
+    } else if (!path.empty()) {
+      found.add(read_table(path));
+    }
+  }
+  return found;
+}
+
+const fs::path& private_folder() {
+  static const fs::path folder = [] {
+    constexpr const char* kLibrary = "libfftune.so.0";
+    fs::path file = file_of(reinterpret_cast<void*>(&private_folder));
+    // The command, for one, has this code linked in, and loads libfftune from its own search path.
+    if (!file.filename().native().starts_with("libfftune.so")) {
+      if (void* library = dlopen(kLibrary, RTLD_LAZY)) file = file_of(dlsym(library, "fftune_plan_create"));
+    }
+    return file.parent_path() / "fftune";
+  }();
+  return folder;
+}
+
+Found default_entries(const Workload& workload, bool with_plans_on_demand) {
+  Found found{.skipped = listed_entries().skipped};
+  found.add(entries_about(workload, listed_entries().entries));
+  Found own = read_user_plans(workload);
+  if (!with_plans_on_demand)
+    std::erase_if(own.entries, [](const Entry& entry) { return entry.evidence.on_demand; });
+  found.add(std::move(own));
+  found.add(installed_entries(workload));
+  return found;
+}
+
+Found every_default_entry() {
+  Found found = listed_entries();
+  found.add(read_all_user_plans());
+  for (const fs::path& table : tables_in(private_folder() / "plans")) found.try_to_add(table);
+  return found;
 }
 
 const Entries& default_entries() {
-  static const Entries entries = read_defaults();
+  static const Entries entries = every_default_entry().entries;
   return entries;
 }
 

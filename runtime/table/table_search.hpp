@@ -1,14 +1,37 @@
+// The tables that a null table stands for.
 #pragma once
 
 #include "runtime/table/table.hpp"
 
 namespace fftune {
 
-// `paths` are tables and folders of *.fftune tables, separated by colons.
-Entries read_search_path(std::string_view paths);
+// The entries of several tables.
+struct Found {
+  Entries entries;
+  std::vector<std::string> skipped;  // what could not be read, and why
 
-// The entries of the search path $FFTUNE_PLANS, then those installed in fftune/plans beside this library.
-// Read once per process; a failure is thrown on every call.
+  void add(Entries more);
+  void add(Found more);
+  // Returns false, and notes why, if the table is unreadable, damaged or too new.
+  bool try_to_add(const std::filesystem::path& table);
+};
+
+// The *.fftune files of a folder, by name. None if it cannot be listed.
+std::vector<std::filesystem::path> tables_in(const std::filesystem::path& folder);
+
+// `paths` are tables and folders of tables, separated by colons. A bad table is an error if it is named
+// itself.
+Found read_search_path(std::string_view paths);
+
+// The folder `fftune` beside libfftune, which holds the installed tables and the planner.
+const std::filesystem::path& private_folder();
+
+// From $FFTUNE_PLANS, then the user's plans, then the installed tables: at least what could serve the
+// workload. The first and the last are read once per process. A bad table that $FFTUNE_PLANS names throws on
+// every call.
+Found default_entries(const Workload& workload, bool with_plans_on_demand);
+// All that they hold, which takes longer.
+Found every_default_entry();
 const Entries& default_entries();
 
 }  // namespace fftune

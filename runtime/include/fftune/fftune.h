@@ -1,4 +1,4 @@
-/* libfftune: runs the FFT plans that `fftune campaign` froze into a table. Usable from C99. */
+/* libfftune: runs FFT plans, frozen into a table by `fftune campaign` or made on demand. Usable from C99. */
 #ifndef FFTUNE_FFTUNE_H
 #define FFTUNE_FFTUNE_H
 
@@ -34,7 +34,8 @@ typedef enum fftune_source {
   FFTUNE_SOURCE_TUNED = 0,      /* measured for this workload on this GPU model */
   FFTUNE_SOURCE_COMPATIBLE = 1, /* measured for another batch, or on another GPU of this architecture */
   FFTUNE_SOURCE_REHEARSED = 2,  /* compiled and checked on a host, never measured */
-  FFTUNE_SOURCE_CUFFT = 3
+  FFTUNE_SOURCE_CUFFT = 3,
+  FFTUNE_SOURCE_ON_DEMAND = 4 /* made, checked and briefly timed on this GPU model; see on_demand */
 } fftune_source;
 
 /* Zero the whole struct, then set what you need: zero is each field's default. */
@@ -51,7 +52,11 @@ typedef struct fftune_options {
   double scale;            /* multiplies the result; default 1 */
   int32_t forbid_fallback; /* non-zero: fail rather than use cuFFT */
   int32_t admit_rehearsed; /* non-zero: accept entries that never ran on a GPU */
-  int64_t reserved[14];
+  /* Plans on demand take about a second to make, and are kept among the user's plans.
+   *  0: off, unless $FFTUNE_ON_DEMAND is positive; such a plan then reports FFTUNE_SOURCE_COMPATIBLE
+   *  1: allowed    2: only those already made, as while capturing a graph    -1: never */
+  int32_t on_demand;
+  int32_t reserved[27];
 } fftune_options;
 
 typedef struct fftune_table fftune_table;
@@ -67,8 +72,8 @@ FFTUNE_API fftune_status fftune_table_open_memory(const void* data, size_t bytes
 /* Plans outlive their table. NULL is ignored. */
 FFTUNE_API void fftune_table_close(fftune_table* table);
 
-/* Loads a plan for the current device. A NULL table means $FFTUNE_PLANS, then the installed tables.
- * NULL options mean the defaults. */
+/* Loads a plan for the current device. A NULL table means $FFTUNE_PLANS, then the user's plans, then the
+ * installed tables. NULL options mean the defaults. */
 FFTUNE_API fftune_status fftune_plan_create(const fftune_table* table, const fftune_workload* workload,
                                             const fftune_options* options, fftune_plan** out);
 FFTUNE_API size_t fftune_plan_workspace_size(const fftune_plan* plan);
@@ -82,7 +87,8 @@ FFTUNE_API const char* fftune_plan_describe(const fftune_plan* plan);
  * but not a workspace. `in` and `out` need scalar alignment, the workspace none. In place, they are equal. */
 FFTUNE_API fftune_status fftune_execute(const fftune_plan* plan, const void* in, void* out, void* workspace,
                                         size_t workspace_bytes, struct CUstream_st* stream);
-/* A plan must outlive its enqueued work and the graphs that captured it. NULL is ignored. */
+/* A plan must outlive its enqueued work and the graphs that captured it. It may outlive its
+ * context, but only to be destroyed. NULL is ignored. */
 FFTUNE_API void fftune_plan_destroy(fftune_plan* plan);
 
 /* The message of this thread's last failed call. */

@@ -31,7 +31,7 @@ inline fftune_workload workload(const std::string& name) {
 
 class Table {
  public:
-  // Stands for $FFTUNE_PLANS, then the installed tables.
+  // Stands for $FFTUNE_PLANS, then the user's plans, then the installed tables.
   Table() = default;
 
   explicit Table(const std::string& path) {

@@ -25,7 +25,7 @@ std::string miss(const Entries& entries, const std::string& workload = "r2c-f32-
   return lookup.matches.empty() && lookup.misses.size() == 1 ? lookup.misses[0] : "not one miss";
 }
 
-TEST(PlanLookup, PrefersTunedThenNearestBatchThenAnotherModelThenRehearsed) {
+TEST(PlanLookup, PrefersTunedThenANearBatchThenAnotherModelThenAFarBatchThenRehearsed) {
   Entries entries{sample_table::entry("r2c-f32-8-b8"),
                   sample_table::entry("r2c-f32-8-b8", {"Older", 80, 108, 1}),
                   sample_table::entry("r2c-f32-8"), sample_table::entry("r2c-f32-8-b16"),
@@ -33,7 +33,7 @@ TEST(PlanLookup, PrefersTunedThenNearestBatchThenAnotherModelThenRehearsed) {
   entries[0].evidence.rehearsed = true;
   EXPECT_THAT(ranking(entries, "r2c-f32-8-b8"),
               ElementsAre(std::pair(4, FFTUNE_SOURCE_TUNED), std::pair(3, FFTUNE_SOURCE_COMPATIBLE),
-                          std::pair(2, FFTUNE_SOURCE_COMPATIBLE), std::pair(1, FFTUNE_SOURCE_COMPATIBLE),
+                          std::pair(1, FFTUNE_SOURCE_COMPATIBLE), std::pair(2, FFTUNE_SOURCE_COMPATIBLE),
                           std::pair(0, FFTUNE_SOURCE_REHEARSED)));
 }
 
@@ -44,13 +44,25 @@ TEST(PlanLookup, SliceOfTheSameCardIsOnlyCompatible) {
               ElementsAre(std::pair(0, FFTUNE_SOURCE_COMPATIBLE)));
 }
 
-TEST(PlanLookup, WinOfCufftCountsOnlyForItsOwnWorkload) {
-  const Entries entries{sample_table::won_by_cufft("r2c-f32-8")};
-  EXPECT_THAT(ranking(entries, "r2c-f32-8"), ElementsAre(std::pair(0, FFTUNE_SOURCE_TUNED)));
-  EXPECT_THAT(miss(entries, "r2c-f32-8-b2"), HasSubstr("cuFFT won there"));
+TEST(PlanLookup, PlanOnDemandRanksBetweenANearAndAFarBatch) {
+  Entries entries{sample_table::entry("r2c-f32-8-b17"), sample_table::entry("r2c-f32-8-b8"),
+                  sample_table::entry("r2c-f32-8-b16")};
+  entries[1].evidence.on_demand = true;
+  EXPECT_THAT(ranking(entries, "r2c-f32-8-b8"),
+              ElementsAre(std::pair(2, FFTUNE_SOURCE_COMPATIBLE), std::pair(1, FFTUNE_SOURCE_ON_DEMAND),
+                          std::pair(0, FFTUNE_SOURCE_COMPATIBLE)));
 }
 
-TEST(PlanLookup, MissesWithoutEntries) { EXPECT_THAT(miss({}), HasSubstr("no plan table")); }
+TEST(PlanLookup, WinOfCufftAtANearerBatchComesFirstButOnlyOnItsOwnModel) {
+  Entries entries{sample_table::entry("r2c-f32-8"), sample_table::won_by_cufft("r2c-f32-8-b64")};
+  EXPECT_EQ(ranking(entries, "r2c-f32-8-b64").front(), std::pair(1, FFTUNE_SOURCE_TUNED));
+  EXPECT_EQ(ranking(entries, "r2c-f32-8-b16").front(), std::pair(1, FFTUNE_SOURCE_COMPATIBLE));
+  EXPECT_EQ(ranking(entries, "r2c-f32-8-b4").front(), std::pair(0, FFTUNE_SOURCE_COMPATIBLE));
+  entries[1].gpu.name = "Other";
+  EXPECT_THAT(miss({entries[1]}, "r2c-f32-8-b64"), HasSubstr("cuFFT won there"));
+}
+
+TEST(PlanLookup, MissesWithoutEntries) { EXPECT_THAT(miss({}), HasSubstr("no entry has")); }
 
 TEST(PlanLookup, MissesAnotherKindPrecisionShapeOrPlacement) {
   for (const char* other : {"c2r-f32-8", "r2c-f64-8", "r2c-f32-8x1", "r2c-f32-8-inplace"}) {

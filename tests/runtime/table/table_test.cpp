@@ -124,7 +124,7 @@ TEST(TableSearch, ReadsFilesAndFoldersInOrder) {
   }
   std::vector<int64_t> lengths;
   for (const Entry& entry :
-       read_search_path((scratch / "one").string() + "::" + (scratch / "folder").string())) {
+       read_search_path((scratch / "one").string() + "::" + (scratch / "folder").string()).entries) {
     lengths.push_back(entry.workload.nx);
   }
   EXPECT_THAT(lengths, testing::ElementsAre(1, 2, 3));

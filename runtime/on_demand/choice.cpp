@@ -1,0 +1,110 @@
+#include "runtime/on_demand/choice.hpp"
+
+#include <algorithm>
+
+#include "runtime/support/failure.hpp"
+#include "runtime/table/lookup.hpp"
+#include "runtime/table/user_plans.hpp"
+
+namespace fftune {
+namespace {
+
+Found gather(const Wish& wish, const Allowance& allowance, const OnDemand& on_demand) {
+  Found found;
+  if (!wish.table) {
+    found = default_entries(wish.workload, allowance.use);
+  } else {
+    found.add(entries_about(wish.workload, *wish.table));
+    Found own = allowance.use ? read_user_plans(wish.workload) : Found{};
+    std::erase_if(own.entries, [](const Entry& entry) { return !entry.evidence.on_demand; });
+    found.add(std::move(own));
+  }
+  if (allowance.use) found.add(on_demand.unstored(wish.workload));
+  return found;
+}
+
+class Chooser {
+ public:
+  Chooser(const Wish& wish, OnDemand& on_demand, const std::function<void(const Program&)>& load)
+      : wish_(wish), on_demand_(on_demand), load_(load), allowance_(allowance_for(wish.options.on_demand)) {}
+
+  Choice choose() && {
+    const Found found = gather(wish_, allowance_, on_demand_);
+    const Lookup lookup = look(found.entries);
+    choice_.reasons = lookup.misses;
+    const auto takes = [&](const Match& match) { return take(match); };
+    const auto worse =
+        std::ranges::find_if(lookup.matches, [](const Match& match) { return match.rank >= Rank::distant; });
+    if (std::none_of(lookup.matches.begin(), worse, takes) && !take_new()) {
+      std::ignore = std::any_of(worse, lookup.matches.end(), takes);
+    }
+    if (choice_.source == FFTUNE_SOURCE_TUNED) choice_.reasons.clear();
+    for (const std::string& skipped : found.skipped) choice_.reasons.push_back("skipped " + skipped);
+    return std::move(choice_);
+  }
+
+ private:
+  Lookup look(const Entries& entries) const {
+    return look_up(entries, wish_.workload, wish_.gpu, wish_.shared_bytes_per_block,
+                   wish_.options.admit_rehearsed != 0);
+  }
+
+  bool take_new() {
+    if (raced_) return false;
+    if (!allowance_.why_not.empty()) choice_.reasons.push_back("no plan on demand: " + allowance_.why_not);
+    if (allowance_.seconds == 0) return false;
+    const auto made =
+        on_demand_.obtain(wish_.workload, wish_.gpu, allowance_.seconds, refused_, choice_.reasons);
+    return made && take({&*made, FFTUNE_SOURCE_ON_DEMAND, Rank::on_demand});
+  }
+
+  bool take(const Match& match) { return match.entry->program ? take_program(match) : take_verdict(match); }
+
+  bool take_verdict(const Match& match) {
+    const Entry& entry = *match.entry;
+    if (entry.evidence.on_demand && allowance_.seconds > 0 && !on_demand_.planner().upholds(entry.evidence))
+      return false;
+    raced_ = raced_ || match.rank == Rank::on_demand;
+    choice_.miss = choice_.miss && match.rank != Rank::tuned;
+    choice_.reasons.insert(choice_.reasons.begin(), identify(entry) + " chose cuFFT: " + entry.evidence.note);
+    if (wish_.options.forbid_fallback) return false;
+    choice_.entry = entry;
+    return true;
+  }
+
+  bool take_program(const Match& match) {
+    const Entry& entry = *match.entry;
+    try {
+      load_(*entry.program);
+    } catch (const Failure& failure) {
+      if (failure.status() == FFTUNE_ERROR_OUT_OF_MEMORY) throw;
+      refused_ = refused_ || (match.rank == Rank::on_demand && entry.workload == wish_.workload);
+      choice_.reasons.push_back(identify(entry) + " was refused by the driver: " + failure.what());
+      return false;
+    }
+    choice_.entry = entry;
+    // A program that did not ask for plans on demand may not know that value.
+    const bool disguised = match.source == FFTUNE_SOURCE_ON_DEMAND && wish_.options.on_demand <= 0;
+    choice_.source = disguised ? FFTUNE_SOURCE_COMPATIBLE : match.source;
+    choice_.miss = choice_.miss && match.rank != Rank::tuned;
+    choice_.description = quality(match.source) + ", from " + identify(entry) + " in " + entry.origin + ": " +
+                          entry.evidence.recipe;
+    return true;
+  }
+
+  const Wish& wish_;
+  OnDemand& on_demand_;
+  const std::function<void(const Program&)>& load_;
+  Allowance allowance_;
+  Choice choice_;
+  bool raced_ = false;    // and cuFFT won
+  bool refused_ = false;  // the plan that was made on demand before
+};
+
+}  // namespace
+
+Choice choose(const Wish& wish, OnDemand& on_demand, const std::function<void(const Program&)>& load) {
+  return Chooser(wish, on_demand, load).choose();
+}
+
+}  // namespace fftune
