@@ -5,11 +5,12 @@
 
 namespace fftune {
 
-// A plan run as users run it: through libfftune's public interface.
+// A plan run as users run it: through libfftune's public interface. It is the table's, never one made on
+// demand.
 class PublicPlan final : public Executor {
  public:
   PublicPlan(const Table& table, const Workload& workload, const fftune_options& options = {})
-      : plan_(table, to_c(workload), options), workspace_bytes_(plan_.workspace_size()) {}
+      : plan_(table, to_c(workload), never_on_demand(options)), workspace_bytes_(plan_.workspace_size()) {}
 
   const Plan& plan() const { return plan_; }
   size_t workspace_bytes() const override { return workspace_bytes_; }
@@ -18,6 +19,11 @@ class PublicPlan final : public Executor {
   }
 
  private:
+  static fftune_options never_on_demand(fftune_options options) {
+    options.on_demand = -1;
+    return options;
+  }
+
   Plan plan_;
   size_t workspace_bytes_;
 };
