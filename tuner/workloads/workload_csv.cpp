@@ -4,19 +4,36 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "runtime/support/failure.hpp"
+#include "runtime/support/text.hpp"
 #include "tuner/workloads/workload_spelling.hpp"
 
 namespace fftune {
 namespace {
 
-constexpr std::array<std::string_view, 5> kRequired{"kind", "precision", "nz", "ny", "nx"};
 constexpr size_t kMaxCells = 16'384;  // as in a spreadsheet
 
-bool is_required(const std::string& name) { return std::ranges::count(kRequired, name) != 0; }
+constexpr std::array<std::string_view, 5> kParts{"kind", "precision", "nz", "ny", "nx"};
+constexpr std::array<std::string_view, 6> kBatchTitles{"batch",      "batches", "batchsize",
+                                                       "batchcount", "nbatch",  "howmany"};
 
-void drop_empty_tail(std::vector<std::string>& cells) {
+bool is_part(const std::string& field) { return std::ranges::count(kParts, field) != 0; }
+
+// So that "batch size" and "n_x" are known.
+std::string field_of(std::string title) {
+  std::erase_if(title, [](char c) { return c == ' ' || c == '_' || c == '-'; });
+  return title;
+}
+
+// Of the column of whole names.
+Cells::const_iterator find_names(const Cells& titles) {
+  const auto found = std::ranges::find(titles, "workload");
+  return found == titles.end() ? std::ranges::find(titles, "name") : found;
+}
+
+void drop_empty_tail(Cells& cells) {
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
 }
 
@@ -60,8 +77,8 @@ int64_t parse_size(const std::string& column, std::string_view cell) {
 
 }  // namespace
 
-std::vector<std::string> take_row(std::string_view& text, std::string_view separators) {
-  std::vector<std::string> cells(1);
+Cells take_row(std::string_view& text, std::string_view separators) {
+  Cells cells(1);
   bool blank = true;  // nothing but spaces in this cell yet
   bool comment = false;
   while (!text.empty()) {
@@ -89,10 +106,10 @@ std::vector<std::string> take_row(std::string_view& text, std::string_view separ
   return cells;
 }
 
-void drop_comment(std::vector<std::string>& cells, const std::set<size_t>& notes) {
+void drop_comment(Cells& cells, const std::map<size_t, std::string>& spared) {
   for (size_t i = 0; i < cells.size(); ++i) {
     const size_t start = cells[i].find('#');
-    if (start == std::string::npos || notes.contains(i) || !starts_comment(cells[i].substr(start))) continue;
+    if (start == std::string::npos || spared.contains(i) || !starts_comment(cells[i].substr(start))) continue;
     cells[i] = std::string(trim(cells[i].substr(0, start)));
     cells.resize(i + 1);
   }
@@ -100,56 +117,120 @@ void drop_comment(std::vector<std::string>& cells, const std::set<size_t>& notes
 }
 
 std::optional<Columns> Columns::from_header(std::string_view line) {
-  if (line.find("nx") == std::string_view::npos && line.find("kind") == std::string_view::npos) return {};
+  const auto mentions = [&](const char* word) { return line.find(word) != std::string_view::npos; };
+  if (std::ranges::none_of(std::array{"nx", "kind", "workload", "name"}, mentions)) return {};
   if (std::ranges::count(line, '"') % 2 != 0) return {};
   for (const char separator : kCellSeparators) {
-    Columns columns;
-    columns.separator_ = separator;
     std::string_view rest = line;
-    const std::vector<std::string> names = take_row(rest, columns.separator_);
-    if (std::ranges::count_if(names, is_required) < 2) continue;
-
-    for (const std::string& name : names) {
-      if (is_required(name) || name == "batch") {
-        if (!columns.positions_.emplace(name, columns.count_).second) refuse("two columns are named " + name);
-      } else if (name.find("batch") != std::string::npos || name.find("place") != std::string::npos) {
-        // Other columns are notes, but passing over one of these would tune the wrong transform.
-        refuse("the column " + quoted_excerpt(name) + " would be ignored; call the batch's column 'batch', " +
-               "and list in-place workloads by name");
-      } else {
-        columns.notes_.insert(columns.count_);
-      }
-      ++columns.count_;
-    }
-    for (const std::string_view name : kRequired) {
-      if (columns.positions_.contains(std::string(name))) continue;
-      refuse("the header has no column " + std::string(name) + "; it needs kind, precision, nz, ny and nx");
-    }
-    return columns;
+    // A column of row numbers is often titled #.
+    if (rest.starts_with(std::string{'#', separator})) rest.remove_prefix(1);
+    const Cells titles = take_row(rest, std::string(1, separator));
+    // A row of data may have "name" for a note, but it has a kind or a shape too.
+    const bool names = titles.size() > 1 && find_names(titles) != titles.end() &&
+                       std::ranges::none_of(titles, [](const std::string& title) {
+                         return find_kind(split(title, '-')[0]) || title.find_first_of("0123456789") == 0;
+                       });
+    if (names || std::ranges::count_if(titles, is_part, field_of) >= 2) return Columns(titles, separator);
   }
   return {};
 }
 
-std::optional<Workload> Columns::parse(std::vector<std::string> cells) const {
-  drop_comment(cells, notes_);
+Columns::Columns(const Cells& titles, char separator) : separator_(1, separator), count_(titles.size()) {
+  const auto has = [&](const char* field) { return std::ranges::count(titles, field, field_of) != 0; };
+  const auto names = find_names(titles);
+  const bool by_name = names != titles.end() && !has("nx");
+  for (size_t i = 0; i < count_; ++i) {
+    std::string field = field_of(titles[i]);
+    if (std::ranges::count(kBatchTitles, field) != 0) field = "batch";
+    const bool holds_names = by_name && std::cmp_equal(i, names - titles.begin());
+    if (holds_names) field = "workload";
+    if (holds_names || (!by_name && is_part(field)) || field == "batch" || field == "direction") {
+      if (!positions_.emplace(field, i).second) refuse("two columns are named " + field);
+    } else if (field.find("batch") != std::string::npos || field.find("place") != std::string::npos) {
+      // Other columns are notes, but passing over one of these would tune the wrong transform.
+      refuse("the column " + quoted_excerpt(titles[i]) +
+             " would be ignored; call the batch's column 'batch', " + "and list in-place workloads by name");
+    } else {
+      ignored_[i] = titles[i];
+    }
+  }
+  if (by_name) return;
+  for (const char* field : {"kind", "precision", "nx", has("nz") ? "ny" : "nx"}) {
+    if (has(field)) continue;
+    refuse("the header has no column " + std::string(field) +
+           "; it needs kind, precision and nx, with ny for 2D and nz for 3D, or else whole names under "
+           "'workload'");
+  }
+}
+
+void Columns::note_ignored(Notes& notes) const {
+  for (const auto& [position, title] : ignored_) {
+    if (!title.empty()) notes.add("ignored the column " + quoted_excerpt(title));
+  }
+}
+
+std::string_view Columns::cell(const Cells& cells, const std::string& field) const {
+  const auto found = positions_.find(field);
+  if (found == positions_.end() || found->second >= cells.size()) return {};
+  return cells[found->second];
+}
+
+Workload Columns::from_fields(const Cells& cells, Notes& notes) const {
+  const std::string_view kind = cell(cells, "kind");
+  if (!find_kind(kind)) refuse("kind is " + quoted_excerpt(kind) + "; use one such as r2c, c2r, c2c or ic2c");
+  const auto precision = find_precision(cell(cells, "precision"));
+  if (!precision) refuse("precision is " + quoted_excerpt(cell(cells, "precision")) + "; use f32 or f64");
+  Workload workload{*find_kind(kind), *precision};
+  bool leading = true;  // only the slowest axes may be absent
+  bool left_empty = false;
+  for (const auto& [axis, length] : {std::pair{"nz", &workload.nz}, std::pair{"ny", &workload.ny}}) {
+    leading = leading && cell(cells, axis).empty();
+    if (!leading) *length = parse_size(axis, cell(cells, axis));
+    left_empty = left_empty || (leading && positions_.contains(axis));
+  }
+  workload.nx = parse_size("nx", cell(cells, "nx"));
+  if (left_empty) notes.add("an empty axis counts as 1, which gives " + to_string(workload));
+  return workload;
+}
+
+std::vector<Workload> Columns::parse(const Cells& whole, std::string_view row, Notes& notes) const {
+  Cells cells = whole;
+  drop_comment(cells, ignored_);
   if (cells.size() > count_) {
     refuse("the row has " + std::to_string(cells.size()) + " cells and the header " + std::to_string(count_) +
            "; name every column, and write numbers in plain digits");
   }
-  const auto cell = [&](const std::string& column) -> std::string_view {
-    const auto found = positions_.find(column);
-    if (found == positions_.end() || found->second >= cells.size()) return {};
-    return cells[found->second];
-  };
-  if (std::ranges::all_of(positions_, [&](const auto& column) { return cell(column.first).empty(); }))
+  if (std::ranges::all_of(positions_, [&](const auto& field) { return cell(cells, field.first).empty(); })) {
+    if (row.find_first_not_of(separator_ + "\" ") != std::string_view::npos) {
+      notes.add("skipped " + quoted_excerpt(row) +
+                (cells.empty() ? " as a comment" : ", which holds only notes"));
+    }
     return {};
-  const auto kind = find_kind(cell("kind"));
-  if (!kind) refuse("kind is " + quoted_excerpt(cell("kind")) + "; use r2c, c2r, c2c or ic2c");
-  const auto precision = find_precision(cell("precision"));
-  if (!precision) refuse("precision is " + quoted_excerpt(cell("precision")) + "; use f32 or f64");
-  const auto size = [&](const std::string& column) { return parse_size(column, cell(column)); };
-  return Workload{*kind,      *precision, size("nz"),
-                  size("ny"), size("nx"), cell("batch").empty() ? 1 : size("batch")};
+  }
+  if (cells != whole) notes.add("ignored the comment in " + quoted_excerpt(row));
+  for (size_t i = 0; i < cells.size(); ++i) {
+    if (cells[i].empty() || !ignored_.contains(i) || !ignored_.at(i).empty()) continue;
+    notes.add("ignored column " + std::to_string(i + 1) + ", which has no title");
+  }
+
+  auto workloads =
+      has_names() ? workloads_named(cell(cells, "workload")) : std::vector{from_fields(cells, notes)};
+  for (Workload& workload : workloads) {
+    if (const std::string_view text = cell(cells, "batch"); !text.empty()) {
+      const int64_t batch = parse_size("batch", text);
+      if (workload.batch != 1 && workload.batch != batch) {
+        refuse("batch is " + std::to_string(batch) + " and the name is " + to_string(workload) +
+               "; correct one of them");
+      }
+      workload.batch = batch;
+    }
+    if (const std::string_view text = cell(cells, "direction"); !text.empty()) {
+      const auto inverse = find_inverse(text);
+      if (!inverse) refuse("direction is " + quoted_excerpt(text) + "; use forward or inverse");
+      workload = directed(workload, *inverse);
+    }
+  }
+  return workloads;
 }
 
 }  // namespace fftune

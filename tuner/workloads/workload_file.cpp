@@ -1,6 +1,7 @@
 #include "tuner/workloads/workload_file.hpp"
 
 #include <algorithm>
+#include <ostream>
 
 #include "runtime/support/failure.hpp"
 #include "runtime/support/files.hpp"
@@ -30,86 +31,159 @@ bool suggests_workload(std::string_view cell) {
          (cell.find_first_of("0123456789") == 0 && words[0].find('x') != std::string_view::npos);
 }
 
+// A name or a shape of several axes, or a kind beside a precision. A year, a date or one word might be a
+// title.
+bool surely_workload(const Cells& cells) {
+  const auto any = [&](const auto& test) { return std::ranges::any_of(cells, test); };
+  const auto spells_shape = [](std::string_view cell) {
+    return cell.find('x') != std::string_view::npos &&
+           cell.find_first_not_of("0123456789x ") == std::string_view::npos;
+  };
+  const auto is_name = [&](std::string_view cell) {
+    const auto fields = split(cell, '-');
+    return spells_shape(fields[0]) || (fields.size() > 2 && find_precision(trim(fields[1])));
+  };
+  return any(is_name) ||
+         (any([](const auto& cell) { return find_kind(cell).has_value(); }) &&
+          any([](const auto& cell) { return find_precision(cell).has_value(); }) && cells.size() > 2);
+}
+
+bool is_json(std::string_view line) { return line.starts_with('{') || line.starts_with("[{") || line == "["; }
+
 // Each line is read on its own terms: as JSON, a header, a row under the last header, or a name.
 class Reader {
  public:
-  Reader(std::string_view text, WorkloadList& list) : rest_(text), list_(&list) {}
+  Reader(std::string_view text, WorkloadList& list, Notes& notes)
+      : rest_(text), list_(&list), notes_(&notes) {}
 
-  bool done() const { return rest_.empty(); }
-  bool found_any() const { return found_any_; }
-  int64_t line_number() const { return line_number_; }
-
-  void read_next() {
-    const std::string_view before = rest_;
-    const std::string_view line = rest_.substr(0, rest_.find('\n'));
-    if (line.size() > kMaxLineBytes) refuse("the line is longer than the limit of 64 KiB");
-    if (read_whole_line(line)) {
-      rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
-    } else {
-      read_cells(take_row(rest_, columns_ ? columns_->separator() : kCellSeparators));
-    }
-    line_number_ += std::ranges::count(before.substr(0, before.size() - rest_.size()), '\n');
+  // Returns whether there was a workload.
+  bool read() {
+    find_titles();
+    while (!rest_.empty()) read_next();
+    return found_any_;
   }
 
  private:
+  std::string_view next_line() const {
+    const std::string_view line = rest_.substr(0, rest_.find('\n'));
+    if (line.size() > kMaxLineBytes) refuse("the line is longer than the limit of 64 KiB");
+    return line;
+  }
+
+  void skip(std::string_view line) {
+    rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
+    ++notes_->line;
+  }
+
+  // Looks ahead for a header or JSON with no sure workload before it, since all above that is a title.
+  void find_titles() {
+    const std::string_view start = rest_;
+    while (!rest_.empty()) {
+      const std::string_view line = next_line();
+      const auto header = Columns::from_header(line);
+      if (header || is_json(trim(line))) {
+        titles_end_ = notes_->line;
+        // "Name;Ada" passes for a header too, so a better one may follow.
+        if (!header || !header->has_names()) break;
+      }
+      std::string unquoted(line);
+      std::erase(unquoted, '"');
+      std::string_view row = unquoted;
+      if (surely_workload(take_row(row, kCellSeparators))) break;
+      skip(line);
+    }
+    only_numbers_ = rest_.empty();
+    rest_ = start;
+    notes_->line = 1;
+  }
+
+  void read_next() {
+    const std::string_view line = next_line();
+    if (read_whole_line(line)) return skip(line);
+    const std::string_view before = rest_;
+    const Cells cells = take_row(rest_, columns_ ? columns_->separator() : kCellSeparators);
+    const std::string_view row = before.substr(0, before.size() - rest_.size());
+    if (trim(row).find('\n') != std::string_view::npos) {
+      notes_->add("a quotation mark joins the next line to " + quoted_excerpt(line));
+    }
+    add(columns_ ? columns_->parse(cells, trim(row), *notes_) : read_name(cells, line));
+    notes_->line += std::ranges::count(row, '\n');
+  }
+
   bool read_whole_line(std::string_view line) {
     const std::string_view content = trim(line);
-    if (content.empty() || content.starts_with("//")) return true;
-    if (content.starts_with('{') || content.starts_with("[{") || content == "[") {
-      list_->add(parse_json_workload(content));
-      found_any_ = true;
-      return true;
+    if (content.find_first_not_of(",;\t| ") == std::string_view::npos) return true;
+    if (content.starts_with("//")) {
+      if (columns_) notes_->add("skipped " + quoted_excerpt(content) + " as a comment");
+    } else if (notes_->line < titles_end_) {
+      if (!content.starts_with('#')) note_title(content);
+    } else if (is_json(content)) {
+      add({parse_json_workload(content, *notes_)});
+    } else if (auto header = Columns::from_header(line)) {
+      columns_ = std::move(header);
+      columns_->note_ignored(*notes_);
+    } else {
+      return false;
     }
-    auto header = Columns::from_header(line);
-    if (!header) return false;
-    columns_ = std::move(header);
     return true;
   }
 
-  void read_cells(std::vector<std::string> cells) {
-    if (cells.empty()) return;
-    if (columns_) {
-      const auto workload = columns_->parse(std::move(cells));
-      if (!workload) return;
-      list_->add(*workload);
-    } else {
-      drop_comment(cells);
-      std::erase(cells, "");
-      if (cells.empty()) return;
-      if (!found_any_ && std::ranges::none_of(cells, suggests_workload)) return;
-      if (cells.size() > 1) {
-        refuse(
-            "several cells and no header above them; write one name a line, or start with the row "
-            "kind,precision,nz,ny,nx");
-      }
-      list_->add_name(cells.front());
+  std::vector<Workload> read_name(Cells cells, std::string_view line) {
+    drop_comment(cells);
+    std::erase(cells, "");
+    if (cells.empty()) return {};
+    if (!found_any_ && std::ranges::none_of(cells, suggests_workload)) {
+      note_title(line);
+      return {};
     }
-    found_any_ = true;
+    if (cells.size() > 1) {
+      refuse(
+          "several cells and no header above them; write one name a line, or start with a row such as "
+          "kind,precision,nz,ny,nx or workload,note");
+    }
+    if (!found_any_ && !only_numbers_ && parse_integer(cells.front())) {
+      notes_->add("took " + cells.front() + " for a 1D shape; if it is a title, put # before it");
+    }
+    return workloads_named(cells.front());
+  }
+
+  void note_title(std::string_view line) {
+    notes_->add("skipped " + quoted_excerpt(trim(line)) + " as a title");
+  }
+
+  void add(const std::vector<Workload>& workloads) {
+    for (const Workload& workload : workloads) list_->add(workload);
+    found_any_ = found_any_ || !workloads.empty();
   }
 
   std::string_view rest_;
   WorkloadList* list_;
+  Notes* notes_;
   std::optional<Columns> columns_;
-  int64_t line_number_ = 1;
+  int64_t titles_end_ = 0;  // a line's number
+  bool only_numbers_ = false;
   bool found_any_ = false;
 };
 
 }  // namespace
 
-void read_workload_file(const std::filesystem::path& path, WorkloadList& list) {
+void read_workload_file(const std::filesystem::path& path, WorkloadList& list, std::ostream& log) {
   const std::string text = plain_text(read_file(path, kMaxFileBytes));
   if (text.find('\0') != std::string::npos) {
     refuse(path.string() + ": this is UTF-16 or not text at all; save it as UTF-8 text or CSV");
   }
-  Reader reader(text, list);
+  Notes notes;
+  bool found_any = false;
   try {
-    while (!reader.done()) reader.read_next();
+    found_any = Reader(text, list, notes).read();
   } catch (const Failure& failure) {
-    refuse(path.string() + ":" + std::to_string(reader.line_number()) + ": " + failure.what());
+    refuse(path.string() + ":" + std::to_string(notes.line) + ": " + failure.what());
   }
-  if (!reader.found_any()) {
-    refuse(path.string() + ": holds no workload; write one name a line, such as r2c-f32-96x96x144");
+  if (!found_any) {
+    refuse(path.string() + ": holds no workload; write one name a line, such as r2c-f32-96x96x144" +
+           notes.text());
   }
+  if (!notes.text().empty()) log << "note: in " << path.string() << notes.text() << '\n';
 }
 
 }  // namespace fftune

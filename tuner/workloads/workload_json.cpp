@@ -1,5 +1,6 @@
 #include "tuner/workloads/workload_json.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -28,25 +29,61 @@ json parse_bounded(std::string_view line) {
   return row;
 }
 
+struct Definition {
+  Workload workload;
+  std::optional<int> rank;
+};
+
 // The definition's name, such as fft3d_r2c_halfspec_f32, is all that tells the kind and the precision.
-Workload from_definition(const json& row) {
+Definition read_definition(const json& row, Notes& notes) {
   const auto definition = row.find("definition");
   if (definition == row.end() || !definition->is_string())
     refuse("\"definition\" is missing, or is not text");
   const std::string_view name = trim(definition->get_ref<const std::string&>());
   std::set<Kind> kinds;
   std::set<Precision> precisions;
-  bool inplace = false;
-  for (const std::string_view word : split(name, '_')) {
-    if (const auto kind = find_kind(word)) kinds.insert(*kind);
-    if (const auto precision = find_precision(word)) precisions.insert(*precision);
-    inplace = inplace || word == "inplace";
+  std::set<bool> directions;
+  Definition result;
+  for (std::string_view word : split(name, '_')) {
+    if (word.ends_with("1d") || word.ends_with("2d") || word.ends_with("3d")) {
+      result.rank = word[word.size() - 2] - '0';
+      word.remove_suffix(2);
+    }
+    if (const auto kind = find_kind(word)) {
+      kinds.insert(*kind);
+    } else if (const auto precision = find_precision(word)) {
+      precisions.insert(*precision);
+    } else if (word == "ifft" || word == "irfft" || find_inverse(word)) {
+      directions.insert(find_inverse(word).value_or(true));
+    } else if (word == "inplace") {
+      result.workload.inplace = true;
+    } else if (!word.empty() && word != "fft" && word != "rfft" && word != "halfspec") {
+      notes.add("ignored " + quoted_excerpt(word) + " in the definition");
+    }
   }
   if (kinds.size() != 1 || precisions.size() != 1) {
     refuse("the definition is " + quoted_excerpt(name) +
            "; it must name one kind and one precision, as fft3d_r2c_halfspec_f32 does");
   }
-  return {.kind = *kinds.begin(), .precision = *precisions.begin(), .inplace = inplace};
+  result.workload.kind = *kinds.begin();
+  result.workload.precision = *precisions.begin();
+  for (const bool inverse : directions) result.workload = directed(result.workload, inverse);
+  return result;
+}
+
+void check_rank(int rank, const json& axes, const Workload& workload) {
+  const auto complain = [&](const std::string& cause) {
+    refuse("the definition is " + std::to_string(rank) + "D and " + cause + "; correct one of them");
+  };
+  if (rank >= 2 && !axes.contains("ny")) complain("the axes lack ny");
+  if (rank == 3 && !axes.contains("nz")) complain("the axes lack nz");
+  if (std::ssize(workload.shape()) > rank) complain("the axes make " + to_string(workload));
+}
+
+void note_other_keys(const json& object, const std::vector<std::string_view>& known, Notes& notes) {
+  for (const auto& [key, value] : object.get_ref<const json::object_t&>()) {
+    if (std::ranges::count(known, key) == 0) notes.add("ignored the key " + quoted_excerpt(key));
+  }
 }
 
 int64_t axis_length(const std::string& axis, const json& value) {
@@ -59,11 +96,13 @@ int64_t axis_length(const std::string& axis, const json& value) {
 
 }  // namespace
 
-Workload parse_json_workload(std::string_view line) {
+Workload parse_json_workload(std::string_view line, Notes& notes) {
   const json row = parse_bounded(line);
-  Workload workload = from_definition(row);
+  auto [workload, rank] = read_definition(row, notes);
   const json::json_pointer path("/workload/axes");
   if (!row.contains(path / "nx")) refuse("\"workload\" must hold \"axes\" with at least nx");
+  note_other_keys(row, {"definition", "workload", "solution", "evaluation"}, notes);
+  note_other_keys(row.at("workload"), {"axes", "uuid", "inputs"}, notes);
 
   std::optional<int64_t> nf;
   for (const auto& [axis, value] : row.at(path).get_ref<const json::object_t&>()) {
@@ -81,6 +120,7 @@ Workload parse_json_workload(std::string_view line) {
       refuse("an axis is " + quoted_excerpt(axis) + "; the axes are nz, ny, nx, nf and batch");
     }
   }
+  if (rank) check_rank(*rank, row.at(path), workload);
   if (nf && *nf != checked(workload).nf()) {
     refuse("nf is " + std::to_string(*nf) + " and nx implies " + std::to_string(workload.nf()) +
            "; correct one of them");

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <filesystem>
 
 #include "runtime/support/failure.hpp"
-#include "runtime/support/text.hpp"
 #include "tuner/workloads/suites.hpp"
 #include "tuner/workloads/workload_file.hpp"
 #include "tuner/workloads/workload_spelling.hpp"
@@ -14,34 +12,16 @@
 namespace fftune {
 namespace {
 
-std::vector<std::string_view> words_of(std::string_view text) {
-  return text.empty() ? std::vector<std::string_view>{} : split(text, ' ');
-}
-
-void add_suite(const Suite& suite, WorkloadList& list) {
-  for (const std::string_view kind : words_of(suite.kinds)) {
-    for (const char* precision : {"f32", "f64"}) {
-      for (const std::string_view grid : words_of(suite.grids)) {
-        list.add(parse_workload(fmt::format("{}-{}-{}", kind, precision, grid)));
-      }
-    }
-  }
-  for (const std::string_view name : words_of(suite.workloads)) list.add(parse_workload(name));
-}
-
 // A suite or a name is never taken for a file, so a command means the same in every folder.
-void add_argument(const std::string& argument, WorkloadList& list) {
+void add_argument(const std::string& argument, WorkloadList& list, std::ostream& log) {
   const std::string word(trim(plain_text(argument)));
-  if (const auto* suite = std::ranges::find(kSuites, word, &Suite::name); suite != kSuites.end()) {
-    add_suite(*suite, list);
-    return;
-  }
+  std::vector<Workload> named;
   try {
-    list.add_name(word);
+    named = workloads_named(word);
   } catch (const Failure&) {
     std::error_code ignored;
     if (argument.find_first_of("./") != std::string::npos || std::filesystem::exists(argument, ignored)) {
-      read_workload_file(argument, list);
+      read_workload_file(argument, list, log);
     } else if (word.find_first_of("0123456789") != std::string::npos) {
       throw;
     } else {
@@ -51,6 +31,7 @@ void add_argument(const std::string& argument, WorkloadList& list) {
                       argument, suite_names()));
     }
   }
+  for (const Workload& workload : named) list.add(workload);
 }
 
 }  // namespace
@@ -61,10 +42,10 @@ std::string suite_names() {
   return names;
 }
 
-std::vector<Workload> resolve_workloads(const std::vector<std::string>& arguments) {
+std::vector<Workload> resolve_workloads(const std::vector<std::string>& arguments, std::ostream& log) {
   WorkloadList list;
-  if (arguments.empty()) add_argument("standard", list);
-  for (const std::string& argument : arguments) add_argument(argument, list);
+  if (arguments.empty()) add_argument("standard", list, log);
+  for (const std::string& argument : arguments) add_argument(argument, list, log);
   return list.workloads();
 }
 

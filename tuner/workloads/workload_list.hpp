@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iostream>
 #include <string>
 #include <vector>
 
@@ -11,7 +12,8 @@ namespace fftune {
 std::string suite_names();
 
 // Expands workload names, bare shapes, suite names and files (see docs/formats.md), in order and without
-// repeats. No arguments means the standard suite.
-std::vector<Workload> resolve_workloads(const std::vector<std::string>& arguments);
+// repeats. No arguments means the standard suite. What a file holds besides workloads is named on `log`.
+std::vector<Workload> resolve_workloads(const std::vector<std::string>& arguments,
+                                        std::ostream& log = std::cerr);
 
 }  // namespace fftune

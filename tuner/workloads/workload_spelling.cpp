@@ -1,11 +1,14 @@
 #include "tuner/workloads/workload_spelling.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <utility>
 
 #include "runtime/support/failure.hpp"
 #include "runtime/support/text.hpp"
+#include "tuner/workloads/suites.hpp"
 
 namespace fftune {
 namespace {
@@ -38,24 +41,56 @@ std::string tighten(std::string_view text, char separator) {
   return tight;
 }
 
+// The runtime numbers its kinds from 0, and refuses the first number past them.
+std::vector<Kind> all_kinds() {
+  std::vector<Kind> kinds;
+  try {
+    while (true) kinds.push_back(from_c({.kind = static_cast<int32_t>(kinds.size()), .nx = 2}).kind);
+  } catch (const Failure&) {
+    return kinds;
+  }
+}
+
+std::vector<std::string_view> words_of(std::string_view text) {
+  return text.empty() ? std::vector<std::string_view>{} : split(text, ' ');
+}
+
+std::vector<Workload> workloads_of(const Suite& suite) {
+  std::vector<Workload> workloads;
+  for (const std::string_view kind : words_of(suite.kinds)) {
+    for (const char* precision : {"f32", "f64"}) {
+      for (const std::string_view grid : words_of(suite.grids)) {
+        workloads.push_back(parse_workload(fmt::format("{}-{}-{}", kind, precision, grid)));
+      }
+    }
+  }
+  for (const std::string_view name : words_of(suite.workloads)) workloads.push_back(parse_workload(name));
+  return workloads;
+}
+
 }  // namespace
 
 std::string plain_text(std::string_view text) {
   std::string plain;
   plain.reserve(text.size());
+  bool quoted = false;
+  char last = '\n';  // spaces aside
   while (!text.empty()) {
     const char c = text.front();
+    // A mark opens only at the start of a cell or of a JSON string. Elsewhere it may mean inches.
+    if (c == '"') quoted = !quoted && std::string_view("\n,;\t|\"{[:").find(last) != std::string_view::npos;
     const auto* match = c >= ' ' && is_ascii(c) ? kSubstitutes.end()
                                                 : std::ranges::find_if(kSubstitutes, [&](const auto& pair) {
                                                     return text.starts_with(pair.first);
                                                   });
     if (match != kSubstitutes.end()) {
-      plain += match->second;
+      plain += quoted && match->second == "\"" ? "'" : match->second;
       text.remove_prefix(match->first.size());
     } else {
       plain += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
       text.remove_prefix(1);
     }
+    if (!plain.empty() && plain.back() != ' ') last = plain.back();
   }
   return plain;
 }
@@ -75,7 +110,8 @@ std::string quoted_excerpt(std::string_view text) {
 }
 
 std::optional<Kind> find_kind(std::string_view word) {
-  for (const Kind kind : {Kind::r2c, Kind::c2r, Kind::c2c, Kind::ic2c}) {
+  static const std::vector<Kind> kinds = all_kinds();
+  for (const Kind kind : kinds) {
     if (word == to_string(kind)) return kind;
   }
   return std::nullopt;
@@ -89,6 +125,21 @@ std::optional<Precision> find_precision(std::string_view word) {
   return std::nullopt;
 }
 
+std::optional<bool> find_inverse(std::string_view word) {
+  if (word == "forward" || word == "fwd") return false;
+  if (word == "inverse" || word == "inv" || word == "backward" || word == "bwd") return true;
+  return std::nullopt;
+}
+
+Workload directed(Workload workload, bool inverse) {
+  if (inverse && workload.kind == Kind::c2c) workload.kind = Kind::ic2c;
+  if (workload.inverse() != inverse) {
+    refuse(fmt::format("the direction is {}, which {} is not; correct one of them",
+                       inverse ? "inverse" : "forward", to_string(workload.kind)));
+  }
+  return workload;
+}
+
 void WorkloadList::add(const Workload& workload) {
   if (!seen_.insert(checked(workload)).second) return;
   if (workloads_.size() == kMaxLength) {
@@ -97,7 +148,10 @@ void WorkloadList::add(const Workload& workload) {
   workloads_.push_back(workload);
 }
 
-void WorkloadList::add_name(std::string_view name) {
+std::vector<Workload> workloads_named(std::string_view name) {
+  if (const auto* suite = std::ranges::find(kSuites, name, &Suite::name); suite != kSuites.end()) {
+    return workloads_of(*suite);
+  }
   if (!std::ranges::all_of(name, is_ascii)) {
     refuse(quoted_excerpt(name) + " has a character that no workload name has; write it as in " +
            "r2c-f32-96x96x144, and save files as UTF-8");
@@ -105,15 +159,12 @@ void WorkloadList::add_name(std::string_view name) {
   std::string tight = tighten(tighten(name, '-'), 'x');
   const auto fields = split(tight, '-');
   if (!tight.empty() && fields[0].find_first_not_of("0123456789x") == std::string_view::npos) {
-    for (const char* prefix : {"r2c-f32-", "r2c-f64-", "c2r-f32-", "c2r-f64-"}) {
-      add(parse_workload(prefix + tight));
-    }
-    return;
+    return workloads_of({.kinds = "r2c c2r", .grids = tight});
   }
   if (const auto precision = fields.size() > 1 ? find_precision(fields[1]) : std::nullopt) {
     tight.replace(fields[0].size() + 1, fields[1].size(), to_string(*precision));
   }
-  add(parse_workload(tight));
+  return {parse_workload(tight)};
 }
 
 }  // namespace fftune

@@ -18,8 +18,6 @@ class WorkloadList {
 
   // Throws if the workload is out of range, or one too many.
   void add(const Workload& workload);
-  // A name in any spelling, or a bare shape, which means r2c and c2r in both precisions. Takes plain text.
-  void add_name(std::string_view name);
 
   const std::vector<Workload>& workloads() const { return workloads_; }
 
@@ -29,6 +27,7 @@ class WorkloadList {
 };
 
 // In lower case, with line feeds for line ends and ASCII for the signs that editors substitute, such as ×.
+// Curly quotation marks within straight ones become apostrophes, so that they close nothing.
 std::string plain_text(std::string_view text);
 std::string_view trim(std::string_view text);
 // In quotation marks and of bounded length, for a message.
@@ -37,5 +36,12 @@ std::string quoted_excerpt(std::string_view text);
 // These take plain text.
 std::optional<Kind> find_kind(std::string_view word);
 std::optional<Precision> find_precision(std::string_view word);
+// Whether a word such as "backward" asks for the inverse; nothing if it is no direction.
+std::optional<bool> find_inverse(std::string_view word);
+// A suite, a name in any spelling, or a bare shape, which means r2c and c2r in both precisions.
+std::vector<Workload> workloads_named(std::string_view name);
+
+// Makes ic2c of an inverse c2c. Throws if the kind runs the other way.
+Workload directed(Workload workload, bool inverse);
 
 }  // namespace fftune

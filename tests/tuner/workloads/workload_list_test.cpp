@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <random>
+#include <sstream>
 
 #include "runtime/support/files.hpp"
 #include "support/messages.hpp"
@@ -14,17 +15,28 @@ namespace {
 using testing::HasSubstr;
 using Strings = std::vector<std::string>;
 
-Strings names(const Strings& arguments) {
-  Strings list;
-  for (const Workload& workload : resolve_workloads(arguments)) list.push_back(to_string(workload));
-  return list;
+struct Read {
+  Strings names;
+  std::string note;
+};
+
+Read resolve(const Strings& arguments) {
+  Read read;
+  std::ostringstream log;
+  for (const Workload& workload : resolve_workloads(arguments, log))
+    read.names.push_back(to_string(workload));
+  read.note = log.str();
+  return read;
 }
 
-Strings names_in(const std::string& content) {
+Read read_list(const std::string& content) {
   const Scratch scratch;
   write_atomically(scratch / "grids", content);
-  return names({scratch / "grids"});
+  return resolve({scratch / "grids"});
 }
+
+Strings names(const Strings& arguments) { return resolve(arguments).names; }
+Strings names_in(const std::string& content) { return read_list(content).names; }
 
 std::string json_line(const std::string& definition, const std::string& axes) {
   return R"({"definition": ")" + definition + R"(", "workload": {"axes": {)" + axes +
@@ -75,6 +87,68 @@ TEST(WorkloadFile, EveryWayOfSavingTheListGivesTheSameList) {
   }
 }
 
+TEST(WorkloadFile, OrdinaryListsAreReadWithoutANote) {
+  const std::vector<std::pair<std::string, Strings>> cases{
+      {"# a comment\nr2c-f32-8 # another\n", {"r2c-f32-8"}},
+      {"8\n16\n", names({"8", "16"})},
+      {"Complex\nr2c-f32-8\nbatched\n", names({"complex", "r2c-f32-8", "batched"})},
+      {"kind,precision,nz,ny,nx,howmany\nc2c,f32,1,1,1024,4096\n,,,\n", {"c2c-f32-1024-b4096"}},
+      {"kind;precision;n_y;nx;Batch size\nr2c;f32;6;8;2\n", {"r2c-f32-6x8-b2"}},
+      {"kind,precision,nx,direction\nc2c,f32,8,Inverse\nc2c,f32,8,forward\nc2r,f32,8,backward\nr2c,f32,8,\n",
+       {"ic2c-f32-8", "c2c-f32-8", "c2r-f32-8", "r2c-f32-8"}},
+      {"name,batch\nr2c-double-8-inplace,3\nc2c-f32-8-b2,\n", {"r2c-f64-8-b3-inplace", "c2c-f32-8-b2"}},
+      {"r2c-f32-6\nkind,precision,nx\n“r2c”,“f32”,8\n", {"r2c-f32-6", "r2c-f32-8"}},
+      {json_line("ifft1d_c2c_f32", R"("nx": 8)") +
+           json_line("fft2d_c2c_inverse_f64", R"("nz": 1, "ny": 6, "nx": 8)"),
+       {"ic2c-f32-8", "ic2c-f64-6x8"}},
+  };
+  for (const auto& [file, expected] : cases) {
+    const Read read = read_list(file);
+    EXPECT_EQ(read.names, expected) << file;
+    EXPECT_EQ(read.note, "") << file;
+  }
+}
+
+TEST(WorkloadFile, WhatIsPassedOverIsNamed) {
+  const std::string csv = "kind,precision,nx\nr2c,f32,8\n";
+  const std::string noted = "id,kind,precision,nx\n2,r2c,f32,8\n";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"96 x 96 x 144 (water)\nr2c-f32-8\n", "line 1: skipped '96 x 96 x 144 (water)' as a title"},
+      {"2026\n" + csv, "line 1: skipped '2026' as a title"},
+      {"Name;Ada\nDate;2026-03-01\n\nv2\n" + csv, "line 2: skipped 'date;2026-03-01' as a title"},
+      {"2026\n" + json_line("r2c_f32", R"("nx": 8)"), "line 1: skipped '2026' as a title"},
+      {noted, "line 1: ignored the column 'id'"},
+      {noted + "#1,c2r,f32,8\n", "line 3: skipped '#1,c2r,f32,8' as a comment"},
+      {noted + "//host/a,c2r,f32,8\n", "line 3: skipped '//host/a,c2r,f32,8' as a comment"},
+      {noted + "c2r-f32-8\n", "line 3: skipped 'c2r-f32-8', which holds only notes"},
+      {noted + "\"3,c2r,f32,8\n4\",r2c,f32,8\n", "line 3: a quotation mark joins the next line"},
+      {noted + "\"the “big” one, again\",r2c,f32,8\n“small, this”,r2c,f32,8\nname,r2c,f32,8\n",
+       "column 'id'"},
+      {"kind,precision,nx,batch\nr2c,f32,8,#4\n", "line 2: ignored the comment in 'r2c,f32,8,#4'"},
+      {"#,kind,precision,nx\n1,r2c,f32,8\n", "line 2: ignored column 1, which has no title"},
+      {"kind,precision,nz,ny,nx\nr2c,f32,,1,8\n", "line 2: an empty axis counts as 1, which gives r2c-f32-8"},
+      {"name,kind,precision,nx\nwater,r2c,f32,8\n", "line 1: ignored the column 'name'"},
+      {"Name;Workload\nwater;R2C-fp32-8\n", "line 1: ignored the column 'name'"},
+      {json_line("fft1d_r2c_ortho_f32", R"("nx": 8)"), "line 1: ignored 'ortho' in the definition"},
+      {R"({"definition": "r2c_f32", "workload": {"batch": "“4”", "axes": {"nx": 8}}})",
+       "ignored the key 'batch'"},
+  };
+  for (const auto& [file, remark] : cases) {
+    const Read read = read_list(file);
+    EXPECT_EQ(read.names, Strings{"r2c-f32-8"}) << file;
+    EXPECT_THAT(read.note, testing::AllOf(HasSubstr("/grids\n"), HasSubstr(remark))) << file;
+  }
+  EXPECT_THAT(read_list("2026\n8x8\n").note, HasSubstr("line 1: took 2026 for a 1D shape"));
+}
+
+TEST(WorkloadFile, ANoteHasABoundedLength) {
+  std::string file;
+  for (int n = 0; n < 500; ++n) file += "title number " + std::to_string(n) + "\n";
+  const std::string note = read_list(file + "8x8\n").note;
+  EXPECT_EQ(std::ranges::count(note, '\n'), 102);
+  EXPECT_THAT(note, HasSubstr("line 101: more follows"));
+}
+
 TEST(WorkloadFile, ErrorsNameTheLineAndTheCause) {
   const std::string header = "kind,precision,nz,ny,nx\n";
   std::string too_many;
@@ -93,9 +167,19 @@ TEST(WorkloadFile, ErrorsNameTheLineAndTheCause) {
       {header + "r2r,f32,8,8,8", "grids:2: kind is 'r2r'"},
       {header + "r2c,half,8,8,8", "grids:2: precision is 'half'"},
       {header + "\"r2c,f32,8,8,8\n", "grids:2: a quotation mark is never closed"},
-      {"kind,precision,ny,nx\n", "grids:1: the header has no column nz"},
+      {"kind,precision,nz,nx\n", "grids:1: the header has no column ny"},
+      {"kind,precision,nx,direction\nr2c,f32,8,inverse",
+       "grids:2: the direction is inverse, which r2c is not"},
+      {"kind,precision,nx,direction\nc2c,f32,8,1", "grids:2: direction is '1'"},
+      {"workload,batch\nr2c-f32-8-b2,3", "grids:2: batch is 3 and the name is r2c-f32-8-b2"},
+      {"workload,note\nr2c-f32-8-q,a", "grids:2: workload 'r2c-f32-8-q'"},
+      {"96 x 96 (water)\n", "line 1: skipped '96 x 96 (water)' as a title"},
+      {json_line("fft3d_r2c_f32", R"("nx": 8, "batch": 4)"),
+       "grids:1: the definition is 3D and the axes lack ny"},
+      {json_line("fft1d_r2c_f32", R"("nx": 8, "ny": 4)"),
+       "the definition is 1D and the axes make r2c-f32-4x8"},
       {"kind,precision,nz,ny,nx,nx\n", "grids:1: two columns are named nx"},
-      {"kind,precision,nz,ny,nx,batch size\n", "grids:1: the column 'batch size'"},
+      {"kind,precision,nz,ny,nx,in place\n", "grids:1: the column 'in place'"},
       {"c2r,f32,8,8,8\n" + header, "grids:1: several cells and no header"},
       {"96,96,144\n", "grids:1: several cells and no header"},
       {"rc2-f32-8\nr2c-f32-8\n", "grids:1: workload 'rc2-f32-8'"},
