@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <iostream>
 
 #include "reports/formats/formats.hpp"
@@ -21,6 +22,18 @@ struct Format {
 constexpr std::array kFormats{Format{"text", to_text}, Format{"markdown", to_markdown}, Format{"csv", to_csv},
                               Format{"json", to_json}, Format{"html", to_html}};
 
+std::string format_of(const ReportOptions& options) {
+  if (!options.format.empty()) return options.format;
+  std::string extension = options.output.value_or("").extension();
+  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+  if (extension == ".md") return "markdown";
+  if (extension == ".htm") return "html";
+  for (const Format& format : kFormats) {
+    if (extension == "." + std::string(format.name)) return extension.substr(1);
+  }
+  return "text";
+}
+
 void check(const ReportOptions& options) {
   if (options.fail_on_regression && !options.compare) refuse("--fail-on-regression needs --compare OTHER");
   if (!options.output) return;
@@ -34,7 +47,7 @@ void check(const ReportOptions& options) {
 }  // namespace
 
 int run_report(const ReportOptions& options, std::ostream& out) {
-  const auto* format = std::ranges::find(kFormats, options.format, &Format::name);
+  const auto* format = std::ranges::find(kFormats, format_of(options), &Format::name);
   if (format == kFormats.end()) {
     refuse("the format is '" + options.format + "'; use text, markdown, csv, json or html");
   }
@@ -46,7 +59,7 @@ int run_report(const ReportOptions& options, std::ostream& out) {
       std::cerr << "left out " << name << ": it needs a newer fftune\n";
     return summarise(store, options.is_stale);
   };
-  Findings findings{.gpus = read(options.db)};
+  Findings findings{.database = std::filesystem::absolute(options.db), .gpus = read(options.db)};
   if (options.compare) findings.comparisons = compare(findings.gpus, read(*options.compare));
   const auto comparisons = findings.comparisons.value_or(std::vector<Comparison>{});
   if (options.fail_on_regression && std::ranges::none_of(comparisons, &Comparison::can_regress)) {

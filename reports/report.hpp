@@ -11,7 +11,8 @@ namespace fftune {
 
 struct ReportOptions {
   std::filesystem::path db;
-  std::string format = "text";                   // or "markdown", "csv", "json", "html"
+  // "text", "markdown", "csv", "json" or "html". If empty, what the output's extension says, or else text.
+  std::string format;
   std::optional<std::filesystem::path> compare;  // the database that `db` is judged against
   bool fail_on_regression = false;
   std::optional<std::filesystem::path> output;  // written atomically, in place of the stream

@@ -4,12 +4,18 @@
 
 #include "plans_db/ranking.hpp"
 #include "reports/analysis/bench_run.hpp"
+#include "reports/analysis/comparison.hpp"
+#include "runtime/support/text.hpp"
 
 namespace fftune::reports {
 namespace {
 
 // Smaller gains would not show in a chart, and leaving them out bounds the length of a curve.
 constexpr double kVisibleGain = 0.999;
+
+constexpr int kBlackwell = 100;
+// The cuFFT of CUDA 13.1, whose release notes announce faster transforms on Blackwell.
+constexpr std::pair<int64_t, int64_t> kCufftTunedForBlackwell{12, 1};
 
 // All that is on record for one workload on one GPU model.
 struct History {
@@ -68,7 +74,8 @@ void describe_plan(Row& row, const Store& store, const Winner& plan, const Prese
   if (result.status == Status::tuned) row.error = result.error;
   if (present.outdates(plan)) row.warnings.emplace_back("stale");
   if (!result.complete) row.warnings.emplace_back("cut short");
-  if (!marks(run).empty()) row.warnings.push_back(marks(run));
+  row.marked = !marks(run).empty();
+  if (row.marked) row.warnings.push_back(marks(run));
   if (!run.rehearsed) row.search = read_search(store, plan);
 }
 
@@ -104,9 +111,8 @@ void describe(Row& row, const Store& store, const History& history, const Presen
 }
 
 void judge_speed(Row& row, const History& history) {
-  const Figure speedup = row.speedup();
-  if (speedup && speedup->value < 1) row.warnings.insert(row.warnings.begin(), "slower");
-  if (speedup) return;
+  if (row.slower()) row.warnings.insert(row.warnings.begin(), "slower");
+  if (row.speedup()) return;
   row.warnings.insert(row.warnings.begin(), "unmeasured");
   for (const Measurement* measurement : history.measurements) {
     if (!measurement->samples.calls.empty() || measurement->note.empty()) continue;
@@ -174,6 +180,28 @@ GpuSummary summarise_gpu(const Store& store, const std::vector<Run>& newest_firs
 }
 
 }  // namespace
+
+bool Row::faster() const {
+  const Figure figure = speedup();
+  return figure && !runs_cufft() && figure->value > 1 / kRoundsToOne;
+}
+
+bool Row::slower() const {
+  const Figure figure = speedup();
+  if (!figure) return false;
+  // cuFFT differs from itself by noise, but the copies that the fallback adds round it can cost real time.
+  return runs_cufft() ? figure->high() < 1 - kLeastMargin : figure->value < kRoundsToOne;
+}
+
+bool GpuSummary::has_old_cufft() const {
+  const bool timed =
+      bench || std::ranges::any_of(rows, [](const Row& row) { return row.search.has_value(); });
+  const auto fields = split(toolchain.cufft, '.');
+  if (!timed || gpu.architecture < kBlackwell || fields.size() < 2) return false;
+  const auto major = parse_integer(fields[0]);
+  const auto minor = parse_integer(fields[1]);
+  return major && minor && std::pair(*major, *minor) < kCufftTunedForBlackwell;
+}
 
 std::optional<double> noise_error(const std::vector<Accuracy>& figures, const std::string& subject,
                                   bool round_trip) {

@@ -32,17 +32,24 @@ struct Search {
   std::vector<std::pair<int64_t, double>> progress;  // trials spent and the best time, at each improvement
 };
 
+// A speedup from here to 1 is printed as 1.00x.
+constexpr double kRoundsToOne = 0.995;
+
 struct Row {
   Workload workload;
   // A result's status, "rehearsed", or "benched" for a plan that was tuned into another database.
   std::string status = "untuned";
   std::vector<std::string> warnings;  // "slower", "unmeasured", "stale", "retuned", "cut short", and marks
   std::string family, recipe, description, note;
+  bool marked = false;  // whether the tuning run is
   std::optional<double> error;
   Times times;  // in the headline run
   std::optional<Search> search;
 
   Figure speedup() const { return times.speedup(workload); }
+  bool runs_cufft() const { return status == "cufft" || recipe == "cufft"; }
+  bool faster() const;
+  bool slower() const;
   bool stands_out() const { return !warnings.empty() || (status != "tuned" && status != "benched"); }
 };
 
@@ -66,6 +73,9 @@ struct GpuSummary {
   std::vector<Mean> means;  // the headline first, if there is one
   std::vector<Row> rows;    // every workload that was asked of the tuner or of that run
   std::map<Workload, std::vector<Accuracy>> accuracy;  // from the newest run that covers each workload
+
+  // Whether this GPU was timed against a cuFFT that predates its tuning, which flatters us.
+  bool has_old_cufft() const;
 };
 
 // The relative L2 error on uniform noise, if it is among the figures.

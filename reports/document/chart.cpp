@@ -29,13 +29,26 @@ Chart speedups(const GpuSummary& summary) {
   Chart chart{.title = "Speedup over cuFFT",
               .x_label = "speedup, warm",
               .reference = 1,
-              .series = {{"faster", Mark::bars}, {"slower", Mark::bars}}};
+              .series = {{"faster", Mark::bars}, {"slower", Mark::bars}, {"level", Mark::dots}}};
   for (const Row& row : summary.rows) {
     const Figure speedup = row.speedup();
     const double y = add_row(chart, to_string(row.workload) + (speedup ? "" : " (no figure)"));
     if (!speedup) continue;
-    plot(chart, speedup->value < 1 ? "slower" : "faster",
-         {speedup->value, y, fmt::format("{:.2f}x", speedup->value)});
+    const char* gain = row.faster() ? "faster" : "level";
+    plot(chart, row.slower() ? "slower" : gain, {speedup->value, y, fmt::format("{:.2f}x", speedup->value)});
+  }
+  return chart;
+}
+
+Chart copies(const GpuSummary& summary) {
+  Chart chart{.title = "Time in plain copies of the grid", .x_label = "copies, warm", .reference = 1};
+  for (const Row& row : summary.rows) {
+    const double y = add_row(chart, to_string(row.workload));
+    for (const auto& [subject, name] : {std::pair{"plan", "fftune"}, std::pair{"cufft", "cuFFT"}}) {
+      if (const Figure time = ratio(row.times.of(subject), row.times.of("copy"))) {
+        plot(chart, name, {time->value, y, fmt::format("{}: {:.2f} copies", name, time->value)});
+      }
+    }
   }
   return chart;
 }
@@ -103,15 +116,20 @@ Chart errors(const GpuSummary& summary) {
   return chart;
 }
 
-}  // namespace
-
-std::vector<Chart> draw_charts(const GpuSummary& summary) {
-  std::vector<Chart> charts{speedups(summary), families(summary), errors(summary), sizes(summary),
-                            progress(summary)};
+Charts without_empty(Charts charts) {
   std::erase_if(charts, [](const Chart& chart) {
     return std::ranges::all_of(chart.series, [](const Series& series) { return series.points.empty(); });
   });
   return charts;
 }
+
+}  // namespace
+
+Charts speed_charts(const GpuSummary& summary) { return without_empty({speedups(summary), copies(summary)}); }
+Charts size_charts(const GpuSummary& summary) { return without_empty({sizes(summary)}); }
+Charts tuning_charts(const GpuSummary& summary) {
+  return without_empty({families(summary), progress(summary)});
+}
+Charts accuracy_charts(const GpuSummary& summary) { return without_empty({errors(summary)}); }
 
 }  // namespace fftune::reports

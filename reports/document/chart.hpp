@@ -32,8 +32,13 @@ struct Chart {
   std::vector<Series> series;
 };
 
-// Those that have something to show.
-std::vector<Chart> draw_charts(const GpuSummary& summary);
+using Charts = std::vector<Chart>;
+
+// Each gives those of its charts that have something to show.
+Charts speed_charts(const GpuSummary& summary);
+Charts size_charts(const GpuSummary& summary);
+Charts tuning_charts(const GpuSummary& summary);
+Charts accuracy_charts(const GpuSummary& summary);
 
 // An <svg> element that needs no style sheet.
 std::string to_svg(const Chart& chart);

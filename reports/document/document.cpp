@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "reports/document/guidance.hpp"
 #include "reports/document/tables.hpp"
 
 namespace fftune::reports {
@@ -27,16 +28,39 @@ std::string minute_of(std::string timestamp) {
   return timestamp.substr(0, timestamp.rfind(':'));
 }
 
+// On which workloads the gain is.
+std::string spread(const std::vector<Row>& rows) {
+  std::vector<std::pair<double, Workload>> gains;
+  for (const Row& row : rows) {
+    if (row.faster()) gains.emplace_back(row.speedup()->value, row.workload);
+  }
+  std::ranges::sort(gains);
+  const auto gain = [](const auto& entry) {
+    return fmt::format("{:.2f}x on {}", entry.first, to_string(entry.second));
+  };
+  std::string text =
+      fmt::format("Faster on {} of {} workload{}", gains.size(), rows.size(), rows.size() == 1 ? "" : "s");
+  if (gains.size() == 1) text += ": " + gain(gains.front());
+  if (gains.size() > 1) text += ", from " + gain(gains.front()) + " to " + gain(gains.back());
+  if (const auto count = std::ranges::count_if(rows, &Row::slower))
+    text += fmt::format(". Slower on {}", count);
+  if (const auto count = std::ranges::count_if(rows, &Row::runs_cufft))
+    text += fmt::format(". cuFFT itself runs {}", count);
+  return text + ".";
+}
+
 void add_headline(const GpuSummary& summary, Blocks& blocks) {
   const Mean& mean = summary.means.front();
   const Run& run = *summary.bench;
   blocks.emplace_back(Paragraph{fmt::format("{:.2f}x cuFFT, warm", mean.speedup.value), Tone::headline});
-  blocks.emplace_back(Paragraph{
-      fmt::format("Geometric mean over {} workload{}; 95% interval of the sampling noise {:.3f} to {:.3f}. "
-                  "{} Bench run of "
-                  "{} UTC.",
-                  mean.count, mean.count == 1 ? "" : "s", mean.speedup.low(), mean.speedup.high(),
-                  versions(summary.toolchain), minute_of(run.started))});
+  blocks.emplace_back(Paragraph{spread(summary.rows)});
+  blocks.emplace_back(
+      Paragraph{fmt::format("The headline is the geometric mean over {} workload{}; 95% interval of the "
+                            "sampling noise {:.3f} to {:.3f}. "
+                            "{} Bench run of "
+                            "{} UTC.",
+                            mean.count, mean.count == 1 ? "" : "s", mean.speedup.low(), mean.speedup.high(),
+                            versions(summary.toolchain), minute_of(run.started))});
   if (mean.measured < mean.count) {
     blocks.emplace_back(Paragraph{
         fmt::format("No figure for {} of the {} workloads, counted as 1.00x. The rest alone give {:.2f}x.",
@@ -63,34 +87,56 @@ void add_no_headline(const GpuSummary& summary, Blocks& blocks) {
     blocks.emplace_back(Paragraph{text});
 }
 
-void add_section(const std::string& title, const std::string& caption, const Table& table, Blocks& blocks) {
+void append(const Blocks& more, Blocks& blocks) { blocks.insert(blocks.end(), more.begin(), more.end()); }
+
+void add_section(const Heading& heading, const std::string& caption, const Charts& charts, const Table& table,
+                 Blocks& blocks) {
   if (table.lines.empty()) return;
-  blocks.emplace_back(Heading{3, title});
-  blocks.emplace_back(Paragraph{caption});
-  blocks.emplace_back(table);
+  append({heading, Paragraph{caption}, charts, table}, blocks);
 }
 
-void add_gpu(const GpuSummary& summary, Blocks& blocks) {
+void add_gpu(const GpuSummary& summary, const Findings& findings, Medium medium, Blocks& blocks) {
+  const bool page = medium == Medium::page;
   blocks.emplace_back(Heading{2, to_string(summary.gpu)});
   summary.bench ? add_headline(summary, blocks) : add_no_headline(summary, blocks);
-  if (!summary.means.empty()) blocks.emplace_back(means_table(summary));
-  if (Charts charts = draw_charts(summary); !charts.empty()) blocks.emplace_back(std::move(charts));
-
+  if (summary.has_old_cufft()) {
+    blocks.emplace_back(Paragraph{"cuFFT " + summary.toolchain.cufft +
+                                      " predates NVIDIA's tuning for Blackwell, so these speedups may be too "
+                                      "high. Measure again with cuFFT 12.1 (CUDA 13.1) or later.",
+                                  Tone::warning});
+  }
+  if (page) append(usage(summary, findings.database), blocks);
+  if (const Charts charts = speed_charts(summary); page && !charts.empty()) {
+    append({Heading{3, "Speed"},
+            Paragraph{"Warm means repeated calls on the same buffers. A transform must read and write its "
+                      "grid, as a plain copy does. So the distance from one copy "
+                      "bounds what is left to win."},
+            charts},
+           blocks);
+  }
+  add_section({3, "Means"}, "Geometric means of the speedup, against each baseline and under each protocol.",
+              {}, means_table(summary), blocks);
+  if (page) append(definitions(summary), blocks);
   add_section(
-      "Workloads",
+      {3, "Workloads"},
       std::string(summary.bench ? "Microseconds per call, warm. Chained and bare c2r are speedups too; "
-                                  "floor is our time over that of one plain copy. "
+                                  "copies is our time over that of one plain copy. "
                                 : "") +
           "Error is the relative L2 distance from the f64 reference.",
-      workload_table(summary), blocks);
+      {}, workload_table(summary), blocks);
+  if (const Charts charts = size_charts(summary); page && !charts.empty()) {
+    append({Heading{3, "By size", true}, charts}, blocks);
+  }
   add_section(
-      "While tuning",
+      {3, "While tuning", true},
       "Best microseconds per call of each family. These samples chose the winners, so they flatter them.",
-      family_table(summary), blocks);
-  add_section("Accuracy", "Relative L2 error against an extended-precision reference, on uniform noise.",
-              accuracy_table(summary), blocks);
-  add_section("Accuracy by input", "The worst relative L2 and maximum errors over those workloads.",
-              input_table(summary), blocks);
+      tuning_charts(summary), family_table(summary), blocks);
+  add_section({3, "Accuracy", true},
+              "Relative L2 error against an extended-precision reference, on uniform noise.",
+              accuracy_charts(summary), accuracy_table(summary), blocks);
+  add_section({3, "Accuracy by input", true},
+              "The worst relative L2 and maximum errors over those workloads.", {}, input_table(summary),
+              blocks);
 }
 
 void add_comparison(const Comparison& comparison, Blocks& blocks) {
@@ -113,7 +159,7 @@ void add_comparison(const Comparison& comparison, Blocks& blocks) {
 
 }  // namespace
 
-std::vector<Block> compose(const Findings& findings) {
+std::vector<Block> compose(const Findings& findings, Medium medium) {
   Blocks blocks{Heading{1, "fftune report"}};
   if (findings.gpus.empty()) blocks.emplace_back(Paragraph{"The database holds no runs.", Tone::warning});
   if (findings.comparisons) {
@@ -121,7 +167,7 @@ std::vector<Block> compose(const Findings& findings) {
       blocks.emplace_back(Paragraph{"There is nothing to compare.", Tone::warning});
     for (const Comparison& comparison : *findings.comparisons) add_comparison(comparison, blocks);
   }
-  for (const GpuSummary& summary : findings.gpus) add_gpu(summary, blocks);
+  for (const GpuSummary& summary : findings.gpus) add_gpu(summary, findings, medium, blocks);
   return blocks;
 }
 

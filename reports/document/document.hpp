@@ -13,10 +13,11 @@ namespace fftune::reports {
 struct Heading {
   int level = 2;
   std::string text;
+  bool folded = false;  // on a page, all up to the next heading starts out hidden
 };
 
 struct Paragraph {
-  enum class Tone : int { plain, headline, warning };
+  enum class Tone : int { plain, headline, warning, command };
 
   std::string text;
   Tone tone = Tone::plain;
@@ -37,9 +38,11 @@ struct Table {
   std::vector<Line> lines;
 };
 
-using Charts = std::vector<Chart>;
 using Block = std::variant<Heading, Paragraph, Table, Charts>;
 
-std::vector<Block> compose(const Findings& findings);
+// A page is read away from the manual, so it also explains its terms and how to use the plans.
+enum class Medium : int { plain, page };
+
+std::vector<Block> compose(const Findings& findings, Medium medium);
 
 }  // namespace fftune::reports

@@ -51,7 +51,7 @@ Table means_table(const GpuSummary& summary) {
                                   : fmt::format("{} ({} measured)", mean.count, mean.measured);
     table.lines.push_back({{baseline_name(mean), mean.protocol, factor(mean.speedup),
                             fmt::format("{:.3f} to {:.3f}", mean.speedup.low(), mean.speedup.high()), count},
-                           mean.speedup.value < 1});
+                           mean.speedup.value < kRoundsToOne});
   }
   return table;
 }
@@ -60,7 +60,7 @@ Table workload_table(const GpuSummary& summary) {
   Table table{{{"workload", Holds::names}}};
   if (summary.bench) {
     table.columns.insert(table.columns.end(),
-                         {{"speedup"}, {"fftune"}, {"cuFFT"}, {"chained"}, {"bare c2r"}, {"floor"}});
+                         {{"speedup"}, {"fftune"}, {"cuFFT"}, {"chained"}, {"bare c2r"}, {"copies"}});
   }
   table.columns.insert(table.columns.end(), {{"error"}, {"status", Holds::names}, {"plan", Holds::prose}});
   for (const Row& row : summary.rows) {
@@ -85,6 +85,7 @@ Table family_table(const GpuSummary& summary) {
     if (!row.search) continue;
     for (const auto& [family, time] : row.search->family_us) families.insert(family);
   }
+  families.erase("cufft");  // it has a column of its own
   Table table{{{"workload", Holds::names}, {"objective", Holds::names}, {"trials"}, {"winner"}, {"cuFFT"}}};
   for (const std::string& family : families) table.columns.push_back({family});
   for (const Row& row : summary.rows) {

@@ -11,6 +11,7 @@ namespace fftune::reports {
 
 // All that a report says, before it is given a form.
 struct Findings {
+  std::string database;  // its path
   std::vector<GpuSummary> gpus;
   std::optional<std::vector<Comparison>> comparisons;  // if one was asked for
 };

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <span>
+#include <utility>
 
 #include "reports/document/document.hpp"
 
@@ -25,10 +27,15 @@ body { max-width: 84rem; margin: 0 auto; padding: 1rem; background: var(--paper)
 h1 { margin: 0; font-size: 1rem; opacity: .7; }
 h2 { margin: 1.5rem 0 .5rem; font-size: 1.3rem; }
 h3 { margin: 2rem 0 0; }
+details { margin-top: 1rem; }
+summary { cursor: pointer; }
+summary h3 { display: inline; }
 h2, p { overflow-wrap: anywhere; }
 p { max-width: 52rem; margin: .5rem 0; }
 .headline { margin: 0; font-size: clamp(1.7rem, 6vw, 2.6rem); font-weight: 700; }
 .warning { padding: .5rem .75rem; border-left: 4px solid #e69f00; background: var(--alert); }
+.command { padding: .5rem .75rem; border: 1px solid var(--line); font: .87rem/1.5 monospace;
+           white-space: pre-wrap; }
 .scroll { margin: 1rem 0; overflow-x: auto; }
 table { border-collapse: collapse; font-size: .87rem; font-variant-numeric: tabular-nums; }
 tr { background: var(--paper); }
@@ -38,8 +45,16 @@ th, td { padding: .25rem .6rem; border-bottom: 1px solid var(--line); text-align
          white-space: nowrap; }
 tr > :first-child { position: sticky; left: 0; background: inherit; }
 .numbers { text-align: right; }
-.prose { min-width: 24rem; white-space: normal; overflow-wrap: anywhere; }
-.charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 24rem), 1fr));
+tr:has(+ .remark) td { border-bottom: 0; }
+.remark td { padding-top: 0; }
+.remark div { position: sticky; left: .6rem; max-width: min(60rem, 100vw - 4.5rem); font-size: .8rem; opacity: .75;
+              white-space: normal; overflow-wrap: anywhere; }
+@media (min-width: 60rem) { td.names:not(:first-child) { white-space: normal; } }
+@media (max-width: 40rem) {
+  th, td { padding-inline: .35rem; }
+  tr > :first-child { min-width: 7.5rem; white-space: normal; }
+}
+.charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 24rem), 1fr));
           gap: 1.5rem 2rem; margin-top: 1.5rem; }
 figure { max-width: 34rem; margin: 0; }
 figcaption { margin-bottom: .25rem; font-weight: 600; }
@@ -49,39 +64,53 @@ figcaption { margin-bottom: .25rem; font-weight: 600; }
 )";
 
 const char* class_of(const Table::Column& column) {
-  constexpr std::array kClasses{"names", "numbers", "prose"};
+  constexpr std::array kClasses{"names", "numbers"};
   return kClasses.at(static_cast<size_t>(column.holds));
 }
 
 struct Html {
-  std::string operator()(const Heading& heading) const {
-    return fmt::format("<h{0}>{1}</h{0}>\n", heading.level, escape_markup(heading.text));
+  bool in_fold = false;
+
+  std::string close_fold() { return std::exchange(in_fold, false) ? "</details>\n" : ""; }
+
+  std::string operator()(const Heading& heading) {
+    const std::string closing = close_fold();
+    const std::string title = fmt::format("<h{0}>{1}</h{0}>", heading.level, escape_markup(heading.text));
+    in_fold = heading.folded;
+    return closing + (in_fold ? "<details><summary>" + title + "</summary>\n" : title + "\n");
   }
 
   std::string operator()(const Paragraph& paragraph) const {
-    constexpr std::array kClasses{"plain", "headline", "warning"};
+    constexpr std::array kClasses{"plain", "headline", "warning", "command"};
     return fmt::format("<p class=\"{}\">{}</p>\n", kClasses.at(static_cast<size_t>(paragraph.tone)),
                        escape_markup(paragraph.text));
   }
 
+  // Prose would push the table past the window, so it gets a row of its own.
   std::string operator()(const Table& table) const {
+    const bool has_prose = table.columns.back().holds == Table::Holds::prose;
+    const auto columns = std::span(table.columns).first(table.columns.size() - (has_prose ? 1 : 0));
     std::string html = "<div class=\"scroll\" tabindex=\"0\"><table>\n<thead><tr>";
-    for (const Table::Column& column : table.columns) {
+    for (const Table::Column& column : columns) {
       html += fmt::format("<th class=\"{}\">{}</th>", class_of(column), escape_markup(column.title));
     }
     html += "</tr></thead>\n<tbody>\n";
     for (const Table::Line& line : table.lines) {
       html += line.stands_out ? "<tr class=\"stands-out\">" : "<tr>";
-      for (size_t i = 0; i < line.cells.size(); ++i) {
-        html +=
-            fmt::format("<td class=\"{}\">{}</td>", class_of(table.columns[i]), escape_markup(line.cells[i]));
+      for (size_t i = 0; i < columns.size(); ++i) {
+        html += fmt::format("<td class=\"{}\">{}</td>", class_of(columns[i]), escape_markup(line.cells[i]));
       }
       html += "</tr>\n";
+      if (!has_prose || line.cells.back().empty()) continue;
+      html +=
+          fmt::format("<tr class=\"remark{}\"><td colspan=\"{}\"><div>{}</div></td></tr>\n",
+                      line.stands_out ? " stands-out" : "", columns.size(), escape_markup(line.cells.back()));
     }
     return html + "</tbody></table></div>\n";
   }
 
   std::string operator()(const Charts& charts) const {
+    if (charts.empty()) return "";
     std::string html = "<div class=\"charts\">\n";
     for (const Chart& chart : charts) {
       html += fmt::format("<figure><figcaption>{}</figcaption>\n{}\n</figure>\n", escape_markup(chart.title),
@@ -95,8 +124,9 @@ struct Html {
 
 std::string to_html(const Findings& findings) {
   std::string html = kHead;
-  for (const Block& block : compose(findings)) html += std::visit(Html{}, block);
-  return html + "</body>\n</html>\n";
+  Html style;
+  for (const Block& block : compose(findings, Medium::page)) html += std::visit(style, block);
+  return html + style.close_fold() + "</body>\n</html>\n";
 }
 
 }  // namespace fftune::reports

@@ -89,6 +89,7 @@ json encode_gpu(const GpuSummary& summary) {
   return {{"gpu", encode(summary.gpu)},
           {"bench", bench},
           {"cufft", summary.toolchain.cufft},
+          {"old_cufft", summary.has_old_cufft()},
           {"driver", summary.toolchain.driver},
           {"compiler", summary.toolchain.compiler},
           {"headline", summary.bench ? encode(summary.means.front()) : json()},

@@ -122,7 +122,7 @@ struct Markdown {
 
 std::string render(const Findings& findings, const auto& style) {
   std::string text;
-  for (const Block& block : compose(findings)) {
+  for (const Block& block : compose(findings, Medium::plain)) {
     std::visit(
         [&](const auto& content) {
           if constexpr (requires { style(content); }) text += (text.empty() ? "" : "\n") + style(content);

@@ -17,6 +17,7 @@ constexpr double kAxisMargin = 50;
 constexpr double kPlotHeight = 260;
 constexpr double kRowHeight = 14;
 constexpr double kCharacterWidth = 6.4;
+constexpr double kTickRoom = 26;
 constexpr size_t kMaxTicks = 7;
 
 // The palette of Okabe and Ito, which colour-blind readers can tell apart.
@@ -54,7 +55,8 @@ class Axis {
           if (tick >= low_ && tick <= high_) ticks.push_back(tick);
         }
       }
-      if (ticks.size() <= kMaxTicks) break;
+      const auto crowded = [&](double a, double b) { return std::abs((*this)(a) - (*this)(b)) < kTickRoom; };
+      if (ticks.size() <= kMaxTicks && std::ranges::adjacent_find(ticks, crowded) == ticks.end()) break;
     }
     return ticks;
   }
@@ -64,8 +66,11 @@ class Axis {
   double low_ = 1, high_ = 1;
 };
 
-std::string label(double x, double y, const char* anchor, const std::string& text) {
-  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}">{}</text>)", x, y, anchor,
+// Text that would be wider than `room` is squeezed.
+std::string label(double x, double y, const char* anchor, const std::string& text, double room = kWidth) {
+  const bool fits = static_cast<double>(text.size()) * kCharacterWidth <= room;
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}"{}>{}</text>)", x, y, anchor,
+                     fits ? "" : fmt::format(R"( textLength="{:.1f}" lengthAdjust="spacingAndGlyphs")", room),
                      escape_markup(text));
 }
 
@@ -91,7 +96,7 @@ class Drawing {
     size_t longest = 0;
     for (const std::string& row : chart.rows) longest = std::max(longest, row.size());
     left_ = chart.rows.empty() ? kAxisMargin
-                               : std::min(static_cast<double>(longest) * kCharacterWidth + 8, 0.65 * kWidth);
+                               : std::min(static_cast<double>(longest) * kCharacterWidth + 8, 0.55 * kWidth);
     bottom_ = top_ + (chart.rows.empty() ? kPlotHeight : kRowHeight * static_cast<double>(chart.rows.size()));
     add_x_axis();
     add_y_axis();
@@ -145,8 +150,8 @@ class Drawing {
   void add_y_axis() {
     for (size_t i = 0; i < chart_->rows.size(); ++i) {
       const double y = y_of(static_cast<double>(i));
-      body_ +=
-          rule(left_, y, kWidth - kRightMargin, y, 0.07) + label(left_ - 6, y + 4, "end", chart_->rows[i]);
+      body_ += rule(left_, y, kWidth - kRightMargin, y, 0.07) +
+               label(left_ - 6, y + 4, "end", chart_->rows[i], left_ - 7);
     }
     if (!chart_->rows.empty()) return;
     const Axis& y = y_.emplace(coordinates(*chart_, &Point::y), bottom_, top_);

@@ -20,6 +20,7 @@ using nlohmann::json;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
+using testing::StartsWith;
 using Measurements = std::vector<Measurement>;
 
 const Workload kThird{.kind = Kind::c2c, .nx = 8};
@@ -124,6 +125,76 @@ TEST_F(Report, SlowdownsAndUnmeasuredPlansStandOut) {
   EXPECT_THAT(render("markdown"), HasSubstr("| **r2c-f32-32x32x32** | 0.50x |"));
 }
 
+TEST_F(Report, CufftItselfIsSlowerOnlyBeyondTheNoise) {
+  add_run(store, run(),
+          {{.workload = kForward, .status = Status::cufft, .complete = true}, tuned("a", 1, 2, kInverse)});
+  const auto warnings = [&](double us, int row) {
+    add_bench(store, {timed(kForward, "plan", us), timed(kForward, "cufft", 10), timed(kInverse, "plan", us),
+                      timed(kInverse, "cufft", 10)});
+    return gpu()["workloads"][row]["warnings"];
+  };
+  EXPECT_EQ(warnings(10.1, 0), json::array());
+  EXPECT_THAT(render("text"), HasSubstr("Faster on 0 of 2 workloads. Slower on 1. cuFFT itself runs 1."));
+  EXPECT_EQ(warnings(12, 0), json{"slower"});
+  EXPECT_EQ(warnings(10.01, 1), json::array());
+  EXPECT_EQ(warnings(10.1, 1), json{"slower"});
+}
+
+TEST_F(Report, CufftFromAnotherDatabasesTableIsKnownByItsRecipe) {
+  Measurements figures = two_workloads(8.05);
+  figures[0].detail = "cufft";
+  add_bench(store, figures);
+  EXPECT_EQ(gpu()["workloads"][0]["warnings"], json::array());
+}
+
+TEST_F(Report, BlackwellWarnsOfACufftFromBeforeItsTuning) {
+  const auto warns = [&](int architecture, const std::string& version) {
+    options.db = scratch / (std::to_string(architecture) + "-" + version);
+    Store one(options.db, Store::Access::write);
+    auto bench = run("bench", {"Card", architecture, 1, 0});
+    bench.toolchain.cufft = version;
+    add_bench(one, two_workloads(), bench);
+    const bool said = render("html").find("tuning for Blackwell") != std::string::npos;
+    EXPECT_EQ(gpu()["old_cufft"], said);
+    return said;
+  };
+  EXPECT_TRUE(warns(100, "12.0.0"));
+  EXPECT_TRUE(warns(120, "11.4.1"));
+  EXPECT_FALSE(warns(100, "12.1.0"));
+  EXPECT_FALSE(warns(120, "13.0.0"));
+  EXPECT_FALSE(warns(90, "12.0.0"));
+}
+
+TEST_F(Report, TheOutputsExtensionChoosesTheFormatUnlessOneIsGiven) {
+  const auto written = [&](const std::string& name, const std::string& format = "") {
+    options.output = scratch / name;
+    render(format);
+    return read_file(*options.output, 1 << 20);
+  };
+  EXPECT_THAT(written("x.html"), StartsWith("<!DOCTYPE"));
+  EXPECT_THAT(written("x.HTM"), StartsWith("<!DOCTYPE"));
+  EXPECT_THAT(written("x.md"), StartsWith("# fftune"));
+  EXPECT_THAT(written("x.csv"), StartsWith("gpu,"));
+  EXPECT_THAT(written("x.json"), StartsWith("{"));
+  EXPECT_THAT(written("html"), StartsWith("fftune report"));
+  EXPECT_THAT(written("x.html", "text"), StartsWith("fftune report"));
+}
+
+TEST_F(Report, ThePageSaysWhereTheGainIsAndHowToUseIt) {
+  options.db = scratch / "it's; here.db";
+  Store odd(options.db, Store::Access::write);
+  add_run(odd, run(), {tuned("a", 1, 2), tuned("b", 1, 2, kInverse)});
+  add_bench(odd, {timed(kForward, "plan", 2), timed(kForward, "cufft", 8), timed(kForward, "copy", 0.5),
+                  timed(kInverse, "plan", 5), timed(kInverse, "cufft", 10)});
+  EXPECT_THAT(
+      render("html"),
+      AllOf(HasSubstr(
+                "Faster on 2 of 2 workloads, from 2.00x on c2r-f64-64x64x64 to 4.00x on r2c-f32-32x32x32."),
+            HasSubstr(R"(/it&#39;\&#39;&#39;s; here.db&#39; --install)"), HasSubstr("FFTUNE_PLANS="),
+            HasSubstr("Warm: "), Not(HasSubstr("Cold: ")), HasSubstr("fftune: 4.00 copies"),
+            HasSubstr("cuFFT: 16.00 copies")));
+}
+
 TEST_F(Report, ATorchRunIsItsOwnComparison) {
   add_bench(store, two_workloads());
   Measurements eager{timed(kForward, "plan", 3, "eager"), timed(kForward, "torch", 15, "eager")};
@@ -181,6 +252,13 @@ TEST_F(Report, AFamilysBestIsOverWholePlansThatWereTimed) {
   const json tuning = gpu()["workloads"][0]["tuning"];
   EXPECT_EQ(tuning["family_us"], (json{{"two-pass", 5}, {"per-axis", 9}}));
   EXPECT_EQ(tuning["progress"], json::parse("[[2, 6], [5, 5]]"));
+}
+
+TEST_F(Report, CufftHasOneColumnAmongTheFamilies) {
+  std::vector trials{trial(0), trial(1)};
+  trials[1].family = "cufft";
+  store.record(add_run(store, run(), {tuned("a", 5, 9)}), kForward, trials);
+  EXPECT_THAT(render("markdown"), HasSubstr("| winner | cuFFT | two-pass |\n"));
 }
 
 TEST_F(Report, AccuracyIsFromTheNewestRunForEachWorkload) {
@@ -286,6 +364,7 @@ void add_campaign(Store& store, const GpuModel& gpu) {
   for (const int64_t n : {32, 64, 96, 128, 192, 256}) {
     for (const Kind kind : {Kind::r2c, Kind::c2r}) workloads.push_back({kind, Precision::f32, n, n, n});
   }
+  workloads.push_back(parse_workload("ic2c-f64-1024x1024x1024-b1000-inplace"));
   const auto tuning = store.begin_run(run("tune", gpu), workloads);
   const auto accuracy = store.begin_run(run("accuracy", gpu), {});
   Measurements figures;
@@ -324,14 +403,17 @@ TEST_F(Report, ThePageHoldsUpInChromiumOnAPhoneAndADesktop) {
   const json views = json::parse(dom.substr(start, dom.find("</pre>") - start));
 
   ASSERT_EQ(views.size(), 2);
+  EXPECT_EQ(views[1]["scrolling_tables"], 0);
   for (const json& view : views) {
     EXPECT_EQ(view["overflow"], 0);
-    EXPECT_EQ(view["charts"], 5);
+    EXPECT_EQ(view["shown_at_first"],
+              json::array({"Speedup over cuFFT", "Time in plain copies of the grid"}));
+    EXPECT_EQ(view["charts"], 6);
     EXPECT_EQ(view["clipped"], 0);
     EXPECT_GE(view["smallest_label"], 8.5);
     EXPECT_EQ(view["active"], 0);
     EXPECT_EQ(view["flagged_differs"], true);
-    EXPECT_THAT(view["heading"].get<std::string>(), testing::StartsWith(kHostile));
+    EXPECT_THAT(view["heading"].get<std::string>(), StartsWith(kHostile));
   }
 }
 
