@@ -27,6 +27,7 @@ constexpr std::array kFamilies{
 std::span<const Family> families() { return kFamilies; }
 
 std::string beyond_our_kernels(const Workload& workload) {
+  if (!workload.plain()) return "our kernels take neither filters nor strides";
   for (const int64_t length : workload.shape()) {
     if (length > kMaxLength)
       return fmt::format("the length {} exceeds our kernels' limit of {}", length, kMaxLength);

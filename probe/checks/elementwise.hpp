@@ -5,12 +5,6 @@
 
 #include "runtime/model/workload.hpp"
 
-#ifdef __CUDACC__
-#define FFTUNE_ANYWHERE __host__ __device__
-#else
-#define FFTUNE_ANYWHERE
-#endif
-
 namespace fftune {
 
 // The finaliser of SplitMix64.

@@ -1,60 +1,158 @@
 #include "runtime/model/workload.hpp"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "runtime/support/failure.hpp"
-#include "runtime/support/text.hpp"
 
 namespace fftune {
 namespace {
 
-constexpr std::array<std::string_view, 4> kKinds{"r2c", "c2r", "c2c", "ic2c"};
-constexpr std::array<std::string_view, 2> kPrecisions{"f32", "f64"};
-constexpr size_t kMaxNameLength = 128;
+using std::to_string;
 
-std::string quote(std::string_view text) { return "'" + std::string(text) + "'"; }
+enum Axis : size_t { kBatch, kZ, kY, kX };
+constexpr std::array<const char*, 4> kAxes{"batch", "z", "y", "x"};
 
-int64_t parse_size(std::string_view text, const std::string& what) {
-  if (const auto value = parse_integer(text)) return *value;
-  refuse(what + " is " + quote(text) + "; it must be a whole number from 1 to 2^40");
+// The input or the output.
+struct Side {
+  Side(const Workload& workload, bool is_output)
+      : name(is_output ? "the output" : "the input"),
+        given(is_output ? workload.out_strides : workload.in_strides) {
+    const bool spectral = !workload.is_filter() && is_output != workload.inverse();
+    const auto [z, y, x] = workload.data_extents();
+    width = workload.real() && !spectral ? 1 : 2;
+    used = spectral ? workload.nf() : x;
+    const bool padded = width == 1 && workload.inplace && !workload.is_filter();
+    extents = {workload.batch, z, y, padded ? 2 * workload.nf() : used};
+  }
+
+  Strides dense() const {
+    return {extents[kZ] * extents[kY] * extents[kX], extents[kY] * extents[kX], extents[kX], 1};
+  }
+  Strides strides() const { return given == Strides{} ? dense() : given; }
+
+  const char* name;
+  Strides given;
+  int64_t width = 0;                 // scalars in an element
+  int64_t used = 0;                  // elements of data in a row
+  std::array<int64_t, 4> extents{};  // with the padding of a row that is transformed in place
+};
+
+Rows rows_of(const Side& side) {
+  const auto [items, nz, ny, nx] = side.extents;
+  const int64_t width = side.width;
+  if (side.given == Strides{}) return {items * nz * ny, width * side.used, width * nx};
+  return {.count = items * nz * ny,
+          .used = width * side.used,
+          .pitch = width * side.given[kY],
+          .width = width,
+          .step = width * side.given[kX],
+          .ny = ny,
+          .nz = nz,
+          .plane_pitch = width * side.given[kZ],
+          .item_pitch = width * side.given[kBatch]};
 }
 
-Workload parse_fields(std::vector<std::string_view> fields) {
-  Workload workload;
-  workload.inplace = fields.back() == "inplace";
-  if (workload.inplace) fields.pop_back();
-  if (fields.size() == 4 && fields.back().starts_with('b')) {
-    workload.batch = parse_size(fields.back().substr(1), "the batch");
-    fields.pop_back();
+void require_addressable(const Side& side) {
+  int64_t last = 0;
+  for (const Axis axis : {kBatch, kZ, kY, kX}) {
+    const int64_t steps = side.extents[axis] - 1;
+    const int64_t stride = side.given[axis];
+    if (steps == 0) continue;
+    if (stride < 1) {
+      refuse(std::string(side.name) + "'s " + kAxes[axis] + " stride is " + to_string(stride) +
+             "; it must be at least 1");
+    }
+    if (stride > (kMaxElements - 1 - last) / steps)
+      refuse(std::string(side.name) + " spans more than 2^40 elements");
+    last += steps * stride;
   }
-  if (fields.size() != 3) refuse("expected KIND-PRECISION-SHAPE[-bBATCH][-inplace], as in r2c-f32-96x96x144");
+}
 
-  const auto* kind = std::ranges::find(kKinds, fields[0]);
-  if (kind == kKinds.end()) refuse("the kind is " + quote(fields[0]) + "; use r2c, c2r, c2c or ic2c");
-  workload.kind = static_cast<Kind>(kind - kKinds.begin());
+// cuFFT describes an item as the corner of a dense array, whose elements are evenly spaced.
+void require_nested(const Side& side) {
+  std::optional<Axis> inner;
+  for (const Axis axis : {kX, kY, kZ}) {
+    if (side.extents[axis] == 1) continue;
+    const int64_t stride = side.given[axis];
+    if (inner && (stride % side.given[*inner] != 0 || stride / side.given[*inner] < side.extents[*inner])) {
+      refuse(std::string(side.name) + "'s " + kAxes[axis] + " stride is " + to_string(stride) +
+             "; it must be a multiple of its " + kAxes[*inner] + " stride, " + to_string(side.given[*inner]) +
+             ", and at least " + to_string(side.extents[*inner] * side.given[*inner]) +
+             ". Copy other layouts to a dense array");
+    }
+    inner = axis;
+  }
+}
 
-  const auto* precision = std::ranges::find(kPrecisions, fields[1]);
-  if (precision == kPrecisions.end()) refuse("the precision is " + quote(fields[1]) + "; use f32 or f64");
-  workload.precision = static_cast<Precision>(precision - kPrecisions.begin());
+void require_distinct(const Side& side) {
+  std::array order{kX, kY, kZ, kBatch};
+  std::ranges::stable_sort(order, {}, [&](Axis axis) { return side.given[axis]; });
+  int64_t span = 1;
+  for (const Axis axis : order) {
+    if (side.extents[axis] == 1) continue;
+    if (side.given[axis] < span) {
+      refuse(std::string(side.name) + " must not overlap itself, so its " + kAxes[axis] + " stride, " +
+             to_string(side.given[axis]) + ", must clear the " + to_string(span) +
+             " elements that its smaller strides span");
+    }
+    span += (side.extents[axis] - 1) * side.given[axis];
+  }
+}
 
-  auto axes = split(fields[2], 'x');
-  if (axes.size() > 3) refuse("the shape has " + std::to_string(axes.size()) + " axes; use one to three");
-  axes.insert(axes.begin(), 3 - axes.size(), "1");
-  workload.nz = parse_size(axes[0], "nz");
-  workload.ny = parse_size(axes[1], "ny");
-  workload.nx = parse_size(axes[2], "nx");
-  return checked(workload);
+// Nothing steps along a length of 1, so that stride is chosen to keep the others nested.
+Strides canonical(const Side& side) {
+  Strides strides = side.given;
+  const Strides dense = side.dense();
+  const auto is_dense = [&](Axis axis) { return side.extents[axis] == 1 || strides[axis] == dense[axis]; };
+  if (std::ranges::all_of(std::array{kBatch, kZ, kY, kX}, is_dense)) return {};
+  if (side.extents[kX] == 1) strides[kX] = 1;
+  for (const Axis axis : {kY, kZ, kBatch}) {
+    if (side.extents[axis] == 1) strides[axis] = side.extents[axis + 1] * strides[axis + 1];
+    if (axis == kY && side.extents[kY] == 1 && side.extents[kZ] > 1) strides[kY] = strides[kZ];
+  }
+  return strides;
+}
+
+Strides checked_strides(const Workload& workload, bool is_output) {
+  const Side side(workload, is_output);
+  if (side.given == Strides{}) return {};
+  require_addressable(side);
+  require_nested(side);
+  if (is_output) require_distinct(side);
+  return canonical(side);
+}
+
+// Otherwise one row's result would fall on another's input.
+void require_same_rows(const Workload& workload) {
+  const Side in(workload, false);
+  const Side out(workload, true);
+  for (const Axis axis : {kBatch, kZ, kY, kX}) {
+    const int64_t read = in.strides()[axis];
+    const int64_t written = out.strides()[axis];
+    if (axis == kX && workload.real() ? read == 1 && written == 1
+                                      : in.extents[axis] == 1 || read * in.width == written * out.width) {
+      continue;
+    }
+    refuse(workload.real() ? "in place, both x strides must be 1, and each other stride of the real side "
+                             "twice the spectrum's"
+                           : "in place, the input and the output must have the same strides");
+  }
+}
+
+std::array<int64_t, 3> checked_from(const Workload& workload) {
+  const std::array grid{workload.nz, workload.ny, workload.nx};
+  const std::array data = workload.data_extents();
+  for (size_t i = 0; i < grid.size(); ++i) {
+    if (data[i] < 1 || data[i] > grid[i]) {
+      refuse(std::string("the data's length along ") + kAxes[kZ + i] + " is " + to_string(data[i]) +
+             "; it must be from 1 to the grid's, " + to_string(grid[i]));
+    }
+  }
+  return data == grid ? std::array<int64_t, 3>{} : data;
 }
 
 }  // namespace
-
-std::string to_string(Kind kind) { return std::string(kKinds.at(static_cast<size_t>(kind))); }
-
-std::string to_string(Precision precision) {
-  return std::string(kPrecisions.at(static_cast<size_t>(precision)));
-}
 
 std::vector<int64_t> Workload::shape() const {
   if (nz > 1) return {nz, ny, nx};
@@ -62,9 +160,40 @@ std::vector<int64_t> Workload::shape() const {
   return {nx};
 }
 
+std::array<int64_t, 3> Workload::data_extents() const {
+  return {from[0] == 0 ? nz : from[0], from[1] == 0 ? ny : from[1], from[2] == 0 ? nx : from[2]};
+}
+
+Strides Workload::input_strides() const { return Side(*this, false).strides(); }
+Strides Workload::output_strides() const { return Side(*this, true).strides(); }
+
 Rows Workload::signal() const {
   if (!real()) return spectrum();
-  return {batch * nz * ny, nx, inplace ? 2 * nf() : nx};
+  return {batch * nz * ny, nx, inplace && !is_filter() ? 2 * nf() : nx};
+}
+
+Rows Workload::input() const { return rows_of(Side(*this, false)); }
+Rows Workload::output() const { return rows_of(Side(*this, true)); }
+
+Rows Workload::factors() const {
+  const int64_t row = real_factors ? nf() : 2 * nf();
+  return {is_filter() ? nz * ny : 0, row, row};
+}
+
+size_t Workload::bytes(const Rows& rows) const {
+  if (!rows.strided()) return rows.count * rows.pitch * scalar_bytes(precision);
+  const int64_t padding = inplace ? 2 * nf() - rows.used : 0;
+  return (rows.offset(rows.scalars() - 1) + 1 + padding) * scalar_bytes(precision);
+}
+
+std::optional<Workload> Workload::with_batch(int64_t items) const {
+  Workload other = *this;
+  other.batch = items;
+  try {
+    return checked(other);
+  } catch (const Failure&) {
+    return std::nullopt;
+  }
 }
 
 Workload checked(const Workload& workload) {
@@ -72,68 +201,23 @@ Workload checked(const Workload& workload) {
       {{"nz", workload.nz}, {"ny", workload.ny}, {"nx", workload.nx}, {"the batch", workload.batch}}};
   int64_t total = 1;
   for (const auto& [what, size] : sizes) {
-    if (size < 1) refuse(what + " is " + std::to_string(size) + "; it must be at least 1");
+    if (size < 1) refuse(what + " is " + to_string(size) + "; it must be at least 1");
     if (size > kMaxElements / total) refuse("the shape times the batch exceeds the limit of 2^40 elements");
     total *= size;
   }
-  return workload;
-}
-
-Workload parse_workload(std::string_view name) {
-  if (name.size() > kMaxNameLength) {
-    refuse("a workload name has at most " + std::to_string(kMaxNameLength) + " characters");
+  Workload result = workload;
+  if (workload.is_filter()) {
+    if (workload.strided()) refuse("a filter takes no strides; copy its data to a dense array");
+    result.from = checked_from(workload);
+    return result;
   }
-  try {
-    return parse_fields(split(name, '-'));
-  } catch (const Failure& failure) {
-    refuse("workload " + quote(name) + ": " + failure.what());
+  if (workload.real_factors || workload.from != std::array<int64_t, 3>{}) {
+    refuse("only the kinds filter and cfilter have real factors, or data smaller than the grid");
   }
-}
-
-std::optional<Workload> known_workload(std::string_view name) {
-  try {
-    return parse_workload(name);
-  } catch (const Failure&) {
-    return std::nullopt;
-  }
-}
-
-std::string to_string(const Workload& workload) {
-  std::string name = to_string(workload.kind) + "-" + to_string(workload.precision);
-  char separator = '-';
-  for (const int64_t length : workload.shape())
-    name += std::exchange(separator, 'x') + std::to_string(length);
-  if (workload.batch > 1) name += "-b" + std::to_string(workload.batch);
-  return workload.inplace ? name + "-inplace" : name;
-}
-
-Workload from_c(const fftune_workload& workload) {
-  const auto require_below = [](int64_t value, size_t limit, const std::string& field) {
-    if (value < 0 || std::cmp_greater_equal(value, limit)) {
-      refuse("fftune_workload." + field + " is " + std::to_string(value) + "; it must be from 0 to " +
-             std::to_string(limit - 1));
-    }
-  };
-  require_below(workload.kind, kKinds.size(), "kind");
-  require_below(workload.precision, kPrecisions.size(), "precision");
-  require_below(workload.inplace, 2, "inplace");
-  if (std::ranges::any_of(workload.reserved, [](int64_t word) { return word != 0; })) {
-    refuse("fftune_workload.reserved is not zero; zero the struct before filling it");
-  }
-  const auto or_one = [](int64_t size) { return size == 0 ? 1 : size; };
-  return checked({static_cast<Kind>(workload.kind), static_cast<Precision>(workload.precision),
-                  or_one(workload.nz), or_one(workload.ny), workload.nx, or_one(workload.batch),
-                  workload.inplace == 1});
-}
-
-fftune_workload to_c(const Workload& workload) {
-  return {.kind = static_cast<int32_t>(workload.kind),
-          .precision = static_cast<int32_t>(workload.precision),
-          .nz = workload.nz,
-          .ny = workload.ny,
-          .nx = workload.nx,
-          .batch = workload.batch,
-          .inplace = workload.inplace ? 1 : 0};
+  result.in_strides = checked_strides(workload, false);
+  result.out_strides = checked_strides(workload, true);
+  if (result.inplace) require_same_rows(result);
+  return result;
 }
 
 }  // namespace fftune

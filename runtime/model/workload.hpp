@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
@@ -9,22 +10,26 @@
 #include <vector>
 
 #include "fftune/fftune.h"
+#include "runtime/model/rows.hpp"
 
 namespace fftune {
 
-enum class Kind : int { r2c = FFTUNE_R2C, c2r = FFTUNE_C2R, c2c = FFTUNE_C2C, ic2c = FFTUNE_IC2C };
+enum class Kind : int {
+  r2c = FFTUNE_R2C,
+  c2r = FFTUNE_C2R,
+  c2c = FFTUNE_C2C,
+  ic2c = FFTUNE_IC2C,
+  filter = FFTUNE_FILTER,
+  cfilter = FFTUNE_CFILTER
+};
 enum class Precision : int { f32 = FFTUNE_F32, f64 = FFTUNE_F64 };
 
 std::string to_string(Kind kind);
 std::string to_string(Precision precision);
 constexpr int scalar_bytes(Precision precision) { return precision == Precision::f32 ? 4 : 8; }
 
-// A buffer as rows of scalars. Only `used` of each row's `pitch` scalars hold data.
-struct Rows {
-  int64_t count = 0;
-  int64_t used = 0;
-  int64_t pitch = 0;
-};
+// Batch, z, y and x, in the elements of one side: scalars where it is real, else complex values.
+using Strides = std::array<int64_t, 4>;
 
 struct Workload {
   Kind kind = Kind::r2c;
@@ -32,23 +37,50 @@ struct Workload {
   int64_t nz = 1, ny = 1, nx = 1;
   int64_t batch = 1;
   bool inplace = false;
+  bool real_factors = false;
+  // These are zero where the name leaves them out. Read them through the methods below.
+  std::array<int64_t, 3> from{};
+  Strides in_strides{}, out_strides{};
 
-  bool real() const { return kind == Kind::r2c || kind == Kind::c2r; }
+  bool is_filter() const { return kind == Kind::filter || kind == Kind::cfilter; }
+  bool real() const { return kind == Kind::r2c || kind == Kind::c2r || kind == Kind::filter; }
   bool inverse() const { return kind == Kind::c2r || kind == Kind::ic2c; }
+  bool strided() const { return in_strides != Strides{} || out_strides != Strides{}; }
+  // A dense transform, which is all that version 1 of tables and databases can name.
+  bool plain() const { return !is_filter() && !strided(); }
   int64_t points() const { return nz * ny * nx; }
   // Complex values in a row of the spectrum.
   int64_t nf() const { return real() ? nx / 2 + 1 : nx; }
   // The extents without leading axes of length 1.
   std::vector<int64_t> shape() const;
+  // z, y and x of a filter's input and output. The grid's, for other kinds.
+  std::array<int64_t, 3> data_extents() const;
+  // Also where they are dense or in place.
+  Strides input_strides() const;
+  Strides output_strides() const;
 
+  // The whole grid and its spectrum, as they lie where there are no strides.
   Rows signal() const;
   Rows spectrum() const { return {batch * nz * ny, 2 * nf(), 2 * nf()}; }
-  Rows input() const { return inverse() ? spectrum() : signal(); }
-  Rows output() const { return inverse() ? signal() : spectrum(); }
-  size_t bytes(const Rows& rows) const { return rows.count * rows.pitch * scalar_bytes(precision); }
+  // The caller's buffers. Only a filter has factors.
+  Rows input() const;
+  Rows output() const;
+  Rows factors() const;
+  // From the buffer's start to its end, gaps included.
+  size_t bytes(const Rows& rows) const;
+
+  // What this workload's plan computes when it is run on `items` items. The strides stay, so there is none
+  // if those items would overlap in the output. Fewer items are always possible.
+  std::optional<Workload> with_batch(int64_t items) const;
 
   auto operator<=>(const Workload&) const = default;
 };
+
+// The same transform on dense arrays.
+inline Workload without_strides(Workload workload) {
+  workload.in_strides = workload.out_strides = {};
+  return workload;
+}
 
 // Stands for a stored workload that this build does not know, and equals none that it does.
 constexpr Workload kUnknownWorkload{.nx = 0};
@@ -56,10 +88,12 @@ constexpr Workload kUnknownWorkload{.nx = 0};
 // Points times batch. Far beyond any GPU's memory, and far below where byte counts overflow.
 constexpr int64_t kMaxElements = int64_t{1} << 40;
 
-// Returns the workload, or throws if a size is below 1 or the total exceeds kMaxElements.
+// Returns the workload in its one spelling: with no strides that are dense, no `from` that is the grid, and a
+// fixed value for the stride of anything of length 1. Throws for a size below 1 or beyond kMaxElements, data
+// larger than the grid, strides that cuFFT could not take, and an output that overlaps itself.
 Workload checked(const Workload& workload);
 
-// KIND-PRECISION-SHAPE[-bBATCH][-inplace], in lower case.
+// KIND-PRECISION-SHAPE[-fromSHAPE][-real][-bBATCH][-inSTRIDES][-outSTRIDES][-inplace], in lower case.
 Workload parse_workload(std::string_view name);
 // None for a name that this build does not know, such as a newer fftune may have stored.
 std::optional<Workload> known_workload(std::string_view name);

@@ -27,6 +27,11 @@ std::string launch_obstacle(const Program& program, int64_t batch, int shared_by
   return {};
 }
 
+// A program has its strides built in, and takes the batch when it is launched.
+bool can_serve(const Workload& stored, const Workload& wanted) {
+  return stored.kind == wanted.kind && stored.nx == wanted.nx && stored.with_batch(wanted.batch) == wanted;
+}
+
 }  // namespace
 
 Workload without_batch(Workload workload) {
@@ -41,7 +46,7 @@ double batch_distance(int64_t a, int64_t b) {
 Entries entries_about(const Workload& workload, const Entries& entries) {
   Entries about;
   std::ranges::copy_if(entries, std::back_inserter(about), [&](const Entry& entry) {
-    return without_batch(entry.workload) == without_batch(workload) || !entry.unknown_name.empty();
+    return can_serve(entry.workload, workload) || !entry.unknown_name.empty();
   });
   return about;
 }
@@ -81,7 +86,7 @@ Lookup look_up(const Entries& entries, const Workload& workload, const GpuModel&
 
   Lookup lookup;
   for (const Entry& entry : entries) {
-    if (without_batch(entry.workload) != without_batch(workload)) continue;
+    if (!can_serve(entry.workload, workload)) continue;
     if (const std::string reason = obstacle(entry); !reason.empty()) {
       lookup.misses.push_back(identify(entry) + " " + reason);
     } else {

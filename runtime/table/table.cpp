@@ -43,7 +43,9 @@ json encode_evidence(const Evidence& evidence) {
   return stored;
 }
 
-bool suits_version_1(const Entry& entry) { return !entry.program || features_of(*entry.program).size() == 1; }
+bool suits_version_1(const Entry& entry) {
+  return entry.workload.plain() && (!entry.program || features_of(*entry.program).size() == 1);
+}
 
 std::string encode_word(uint32_t word) { return {reinterpret_cast<const char*>(&word), sizeof word}; }
 

@@ -26,7 +26,14 @@ typedef enum fftune_status {
   FFTUNE_ERROR_INTERNAL = 7
 } fftune_status;
 
-typedef enum fftune_kind { FFTUNE_R2C = 0, FFTUNE_C2R = 1, FFTUNE_C2C = 2, FFTUNE_IC2C = 3 } fftune_kind;
+typedef enum fftune_kind {
+  FFTUNE_R2C = 0,
+  FFTUNE_C2R = 1,
+  FFTUNE_C2C = 2,
+  FFTUNE_IC2C = 3,
+  FFTUNE_FILTER = 4, /* r2c, multiply and c2r as one plan; see fftune_execute_filter */
+  FFTUNE_CFILTER = 5 /* the same for complex data */
+} fftune_kind;
 
 typedef enum fftune_precision { FFTUNE_F32 = 0, FFTUNE_F64 = 1 } fftune_precision;
 
@@ -45,7 +52,17 @@ typedef struct fftune_workload {
   int64_t nz, ny, nx; /* real-space extent, slowest first; nx is required, the others default to 1 */
   int64_t batch;      /* default 1 */
   int64_t inplace;    /* 0 or 1 */
-  int64_t reserved[10];
+  __extension__ union {
+    int64_t reserved[10]; /* the words below, and a last one that must be zero */
+    __extension__ struct {
+      /* Batch, z, y and x, in that side's elements; all zero is dense. That of a length of 1 is ignored.
+       * Filters take none. */
+      int64_t in_strides[4];
+      int64_t out_strides[4];
+      int64_t real_factors; /* 1 if a filter's factors are real */
+    };
+    int64_t from[3]; /* z, y and x of a filter's data, at the origin of a grid of zeros; default the grid's */
+  };
 } fftune_workload;
 
 typedef struct fftune_options {
@@ -87,6 +104,12 @@ FFTUNE_API const char* fftune_plan_describe(const fftune_plan* plan);
  * but not a workspace. `in` and `out` need scalar alignment, the workspace none. In place, they are equal. */
 FFTUNE_API fftune_status fftune_execute(const fftune_plan* plan, const void* in, void* out, void* workspace,
                                         size_t workspace_bytes, struct CUstream_st* stream);
+/* The same for a filter: out = scale * crop(inverse(factors * forward(pad(in)))). `factors` has the layout of
+ * one item's spectrum and scalar alignment. It is read on each call, never written, and need not be
+ * Hermitian. Each of these two functions refuses the other's plans. */
+FFTUNE_API fftune_status fftune_execute_filter(const fftune_plan* plan, const void* in, const void* factors,
+                                               void* out, void* workspace, size_t workspace_bytes,
+                                               struct CUstream_st* stream);
 /* A plan must outlive its enqueued work and the graphs that captured it. It may outlive its
  * context, but only to be destroyed. NULL is ignored. */
 FFTUNE_API void fftune_plan_destroy(fftune_plan* plan);

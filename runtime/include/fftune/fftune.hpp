@@ -70,6 +70,11 @@ class Plan {
     Error::check(fftune_execute(get(), in, out, workspace, workspace_bytes, stream));
   }
 
+  void execute_filter(const void* in, const void* factors, void* out, void* workspace, size_t workspace_bytes,
+                      CUstream_st* stream) const {
+    Error::check(fftune_execute_filter(get(), in, factors, out, workspace, workspace_bytes, stream));
+  }
+
   const fftune_plan* get() const noexcept { return handle_.get(); }
 
  private:

@@ -66,7 +66,12 @@ class Fuzz : public testing::Test {
 };
 
 TEST_F(Fuzz, WorkloadNames) {
-  const std::vector<std::string> seeds{"r2c-f32-96x96x144", "ic2c-f64-7-b3-inplace", ""};
+  const std::vector<std::string> seeds{"r2c-f32-96x96x144",
+                                       "ic2c-f64-7-b3-inplace",
+                                       "",
+                                       "filter-f32-8x9-from4x5-real-b2",
+                                       "c2c-f32-2x1x3-b5-in1x150x10x5-out1x15x15x5",
+                                       "r2c-f64-3x2-b2-in60x10x1-out30x5x1-inplace"};
   const std::vector<std::string> words{"", "-", "x", "b", "0", "1", "1099511627776", "9223372036854775807"};
   for (int i = 0; i < 20000; ++i) {
     const std::string name = mutate(seeds[below(seeds.size())], words);

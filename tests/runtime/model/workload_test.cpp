@@ -32,7 +32,7 @@ TEST(WorkloadName, ErrorNamesTheFaultyPart) {
                                                         {"r2c-f32-8-b0", "the batch is 0"},
                                                         {"r2c-f32-99999999999999999999", "whole number"},
                                                         {"r2c-f32-4294967296x4294967296", "2^40"},
-                                                        {std::string(200, 'x'), "at most 128"}}) {
+                                                        {std::string(200, 'x'), "at most 192"}}) {
     const std::string name = text;
     const Thrown thrown = thrown_by([&] { parse_workload(name); });
     EXPECT_EQ(thrown.status, FFTUNE_ERROR_ARGUMENT) << name;
@@ -49,6 +49,79 @@ TEST(WorkloadLayout, RealRowsArePaddedOnlyInPlace) {
   EXPECT_EQ(together.output().pitch, 6);
 }
 
+TEST(WorkloadName, HasOneSpellingWhichTheStructCarries) {
+  for (const auto& [given, canonical] : std::vector<std::pair<std::string, std::string>>{
+           {"filter-f32-8x9-from4x9-real-b2-inplace", "filter-f32-8x9-from4x9-real-b2-inplace"},
+           {"cfilter-f64-1x8x9-from1x1x3", "cfilter-f64-8x9-from1x3"},
+           {"filter-f32-8x9-from8x9", "filter-f32-8x9"},
+           {"c2c-f32-20x30-b5-in1x150x5-out1x150x5", "c2c-f32-20x30-b5-in1x150x5-out1x150x5"},
+           {"r2c-f32-4x6-b2-in24x6x1-out16x4x1", "r2c-f32-4x6-b2"},
+           {"r2c-f32-4x6-b2-in32x8x1-out16x4x1-inplace", "r2c-f32-4x6-b2-inplace"},
+           {"r2c-f32-4x6-b2-in32x8x1", "r2c-f32-4x6-b2-in32x8x1"},
+           {"r2c-f32-16-b9-in4x1", "r2c-f32-16-b9-in4x1"},
+           {"c2c-f32-4x6-in999x6x1", "c2c-f32-4x6"},
+           {"c2c-f32-4x6-out0x7x1", "c2c-f32-4x6-out28x7x1"},
+           {"c2c-f32-1x6-b2-in20x7x3", "c2c-f32-6-b2-in20x3"},
+           {"c2c-f32-4x1x6-in0x7x3x1", "c2c-f32-4x1x6-in28x7x7x1"},
+           {"c2c-f32-4x1-in0x7x3", "c2c-f32-4x1-in28x7x1"}}) {
+    const Workload workload = parse_workload(given);
+    EXPECT_EQ(to_string(workload), canonical);
+    EXPECT_EQ(parse_workload(canonical), workload);
+    EXPECT_EQ(from_c(to_c(workload)), workload);
+  }
+}
+
+TEST(WorkloadName, RefusesWhatNoPlanCouldServe) {
+  for (const auto& [text, cause] :
+       std::vector<std::pair<std::string, std::string>>{{"filter-f32-8x8-from9x8", "along y is 9"},
+                                                        {"filter-f32-8x8-from0x8", "at least 1"},
+                                                        {"filter-f32-8x8-from4", "must have 2 numbers"},
+                                                        {"filter-f32-8-in16x2", "no strides"},
+                                                        {"r2c-f32-8-real", "only the kinds filter"},
+                                                        {"r2c-f32-8-from4", "only the kinds filter"},
+                                                        {"c2c-f32-8x8-in8x1", "must have 3 numbers"},
+                                                        {"c2c-f32-8-in0x0", "at least 1"},
+                                                        {"c2c-f32-8-b2-in0x1", "batch stride is 0"},
+                                                        {"c2c-f32-8x8-in64x1x8", "y stride is 1"},
+                                                        {"c2c-f32-8x8-in0x17x2", "multiple of its x stride"},
+                                                        {"c2c-f32-8-b2-out4x1", "overlap"},
+                                                        {"c2c-f32-8-b6-out1x5", "overlap"},
+                                                        {"c2c-f32-8-in1x9223372036854775807", "2^40"},
+                                                        {"c2c-f32-4x8-in0x9x1-inplace", "same strides"},
+                                                        {"r2c-f32-8-b2-in1x2-out1x2-inplace", "in place"}}) {
+    const std::string name = text;
+    EXPECT_THAT(thrown_by([&] { parse_workload(name); }).message, HasSubstr(cause)) << name;
+  }
+}
+
+TEST(WorkloadLayout, StridesAreToldForEveryWorkload) {
+  const Workload padded = parse_workload("c2r-f32-3x4x6-b2-inplace");
+  EXPECT_EQ(padded.input_strides(), (Strides{48, 16, 4, 1}));
+  EXPECT_EQ(padded.output_strides(), (Strides{96, 32, 8, 1}));
+  const Workload filter = parse_workload("filter-f32-8x8x8-from2x3x4-real-inplace");
+  EXPECT_EQ(filter.output_strides(), (Strides{24, 12, 4, 1}));
+  EXPECT_EQ(filter.bytes(filter.input()), 24U * 4);
+  EXPECT_EQ(filter.bytes(filter.factors()), 8U * 8 * 5 * 4);
+}
+
+TEST(WorkloadLayout, ASideEndsAtItsLastValue) {
+  const Workload window = parse_workload("r2c-f32-3x4-b2-in100x10x2-out1x6x2");
+  EXPECT_EQ(window.bytes(window.input()), (100U + 20 + 6 + 1) * 4);
+  EXPECT_EQ(window.bytes(window.output()), 18U * 8);
+  const Workload together = parse_workload("r2c-f32-3x4-in0x10x1-out0x5x1-inplace");
+  EXPECT_EQ(together.bytes(together.input()), 13U * 8);
+  EXPECT_EQ(together.bytes(together.output()), 13U * 8);
+}
+
+TEST(WorkloadLayout, AnotherBatchKeepsTheStridesOrDoesNotExist) {
+  const Workload fields = parse_workload("c2c-f32-8-b5-in1x5-out1x5");
+  EXPECT_EQ(fields.with_batch(4), parse_workload("c2c-f32-8-b4-in1x5-out1x5"));
+  EXPECT_EQ(fields.with_batch(1), parse_workload("c2c-f32-8-in1x5-out1x5"));
+  EXPECT_EQ(fields.with_batch(6), std::nullopt);
+}
+
+TEST(WorkloadStruct, KeepsItsReleasedSize) { EXPECT_EQ(sizeof(fftune_workload), 128U); }
+
 TEST(WorkloadStruct, ZeroMeansTheDefault) { EXPECT_EQ(from_c({.nx = 8}), parse_workload("r2c-f32-8")); }
 
 TEST(WorkloadStruct, FieldOutOfRangeIsNamed) {
@@ -56,11 +129,11 @@ TEST(WorkloadStruct, FieldOutOfRangeIsNamed) {
     return thrown_by([&] { from_c(workload); }).message;
   };
   EXPECT_THAT(refusal({}), HasSubstr("nx is 0"));
-  EXPECT_THAT(refusal({.kind = 4, .nx = 8}), HasSubstr("kind is 4"));
+  EXPECT_THAT(refusal({.kind = 6, .nx = 8}), HasSubstr("kind is 6"));
   EXPECT_THAT(refusal({.precision = -1, .nx = 8}), HasSubstr("precision is -1"));
   EXPECT_THAT(refusal({.nz = -2, .nx = 8}), HasSubstr("nz is -2"));
   EXPECT_THAT(refusal({.nx = 8, .inplace = 2}), HasSubstr("inplace is 2"));
-  EXPECT_THAT(refusal({.nx = 8, .reserved = {0, 1}}), HasSubstr("reserved"));
+  EXPECT_THAT(refusal({.nx = 8, .reserved = {0, 0, 0, 0, 0, 0, 0, 0, 0, 1}}), HasSubstr("reserved"));
 }
 
 }  // namespace
