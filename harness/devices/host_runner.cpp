@@ -149,9 +149,12 @@ class HostProgram final : public Executor {
     for (const Step& step : program_.variants[program_.variant_for(buffers.in, buffers.out)].steps) {
       std::vector<Line> constants = aligned_bytes(step.constants->size());
       std::memcpy(constants.data(), step.constants->data(), step.constants->size());
-      const ArgumentWords arguments = bind_arguments(step, workload_, scale_, buffers, constants.data());
+      ArgumentWords arguments{};
       Block block(libraries_.at(step.code).entry(), arguments, step);
-      for (int64_t b = 0; b < step.grid.blocks(workload_.batch); ++b) block.run(b);
+      for (int64_t round = 0; round < step.chunks.rounds(workload_.batch); ++round) {
+        arguments = bind_arguments(step, workload_, scale_, buffers, constants.data(), round);
+        for (int64_t b = 0; b < step.blocks(workload_.batch); ++b) block.run(b);
+      }
     }
   }
 

@@ -27,11 +27,11 @@ Launcher::Launcher(Program program, const Workload& workload, double scale)
 }
 
 Launcher::Kernel Launcher::load(const Step& step) const {
-  const int64_t blocks = step.grid.blocks(workload_.batch);
-  if (blocks > std::numeric_limits<int32_t>::max()) refuse("the batch needs more blocks than a launch has");
+  if (step.grid.blocks(workload_.batch) > std::numeric_limits<int32_t>::max())
+    refuse("the batch needs more blocks than a launch has");
   CUmodule module = nullptr;
   check(driver().cuModuleLoadData(&module, step.code->data()), "load a cubin");
-  Kernel kernel{.blocks = static_cast<unsigned>(blocks)};
+  Kernel kernel{.blocks = static_cast<unsigned>(step.blocks(workload_.batch))};
   kernel.module.reset(module);
   check(driver().cuModuleGetFunction(&kernel.function, module, step.entry.c_str()), "find a cubin's kernel");
   check(driver().cuFuncSetAttribute(kernel.function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
@@ -49,8 +49,7 @@ void Launcher::enqueue(const Buffers& buffers, cudaStream_t stream) const {
   for (size_t i = 0; i < steps.size(); ++i) {
     const Step& step = steps[i];
     const Kernel& kernel = kernels_[variant][i];
-    ArgumentWords words =
-        bind_arguments(step, workload_, scale_, buffers, constants_.get() + kernel.constants_offset);
+    ArgumentWords words{};
     std::array<void*, kMaxArguments> arguments{};
     for (size_t a = 0; a < kMaxArguments; ++a) arguments[a] = &words[a];
 
@@ -66,7 +65,12 @@ void Launcher::enqueue(const Buffers& buffers, cudaStream_t stream) const {
                                 .hStream = stream,
                                 .attrs = &overlap,
                                 .numAttrs = step.dependent ? 1U : 0U};
-    check(driver().cuLaunchKernelEx(&config, kernel.function, arguments.data(), nullptr), "launch a kernel");
+    for (int64_t round = 0; round < step.chunks.rounds(workload_.batch); ++round) {
+      words =
+          bind_arguments(step, workload_, scale_, buffers, constants_.get() + kernel.constants_offset, round);
+      check(driver().cuLaunchKernelEx(&config, kernel.function, arguments.data(), nullptr),
+            "launch a kernel");
+    }
   }
 }
 

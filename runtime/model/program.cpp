@@ -25,7 +25,12 @@ int64_t Grid::blocks(int64_t batch) const {
 }
 
 size_t Program::workspace_bytes(int64_t batch) const {
-  return workspace_per_item == 0 ? 0 : saturating_product(workspace_per_item, batch) + kWorkspaceAlignment;
+  if (workspace_per_item == 0) return 0;
+  int64_t items = 0;
+  for (const Variant& variant : variants) {
+    for (const Step& step : variant.steps) items = std::max(items, step.chunks.in_flight(batch));
+  }
+  return saturating_product(workspace_per_item, items) + kWorkspaceAlignment;
 }
 
 size_t Program::variant_for(const void* in, const void* out) const {
@@ -42,7 +47,7 @@ char* align_workspace(void* workspace) {
 }
 
 ArgumentWords bind_arguments(const Step& step, const Workload& workload, double scale, const Buffers& buffers,
-                             const void* constants) {
+                             const void* constants, int64_t round) {
   const auto word = [&](const Argument& argument) -> uint64_t {
     switch (argument.role) {
       case Role::input:
@@ -59,6 +64,10 @@ ArgumentWords bind_arguments(const Step& step, const Workload& workload, double 
       case Role::scale:
         return workload.precision == Precision::f32 ? std::bit_cast<uint32_t>(static_cast<float>(scale))
                                                     : std::bit_cast<uint64_t>(scale);
+      case Role::factors:
+        return address(buffers.factors);
+      case Role::round:
+        return round;
       case Role::literal:
         break;
     }

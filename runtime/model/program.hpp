@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/model/workload.hpp"
+#include <algorithm>
 
 namespace fftune {
 
@@ -31,9 +32,11 @@ enum class Role : int {
   batch = 4,      // 64-bit integer
   scale = 5,      // scalar of the workload's precision
   literal = 6,    // `value`, as an integer of 32 or 64 bits
+  factors = 7,  // of a filter
+  round = 8,  // the number of this launch of a chunked step, from 0
 };
 
-constexpr Role kLastRole = Role::literal;
+constexpr Role kLastRole = Role::round;
 
 struct Argument {
   Role role = Role::input;
@@ -52,6 +55,17 @@ struct Grid {
   int64_t blocks(int64_t batch) const;
 };
 
+// A chunked step is launched again and again, each time with the blocks for `items` batch items. It carries
+// each chunk through `depth` launches, so the workspace holds only that many chunks.
+struct Chunks {
+  int64_t items = 0;  // 0: one launch takes the whole batch
+  int64_t depth = 1;
+
+  int64_t rounds(int64_t batch) const { return items == 0 ? 1 : ceil_div(batch, items) + depth - 1; }
+  int64_t launched(int64_t batch) const { return items == 0 ? batch : std::min(batch, items); }
+  int64_t in_flight(int64_t batch) const { return items == 0 ? batch : std::min(batch, items * depth); }
+};
+
 struct Step {
   Blob code;  // compiled for the device that runs it
   std::string entry;
@@ -62,6 +76,10 @@ struct Step {
   int carveout = -1;       // percent of the SM's shared memory to prefer over L1; -1 lets the driver choose
   bool dependent = false;  // may start before its predecessor ends, and waits for it itself
   std::vector<Argument> arguments;
+  Chunks chunks;
+
+  // Of one launch.
+  int64_t blocks(int64_t batch) const { return grid.blocks(chunks.launched(batch)); }
 };
 
 // The steps that serve pointers of at least these alignments.
@@ -86,6 +104,7 @@ struct Buffers {
   const void* in = nullptr;
   void* out = nullptr;
   void* workspace = nullptr;
+  const void* factors = nullptr;
 };
 
 char* align_workspace(void* workspace);
@@ -93,6 +112,6 @@ char* align_workspace(void* workspace);
 // One 64-bit word per argument. Narrower parameters read the low bytes.
 using ArgumentWords = std::array<uint64_t, kMaxArguments>;
 ArgumentWords bind_arguments(const Step& step, const Workload& workload, double scale, const Buffers& buffers,
-                             const void* constants);
+                             const void* constants, int64_t round = 0);
 
 }  // namespace fftune

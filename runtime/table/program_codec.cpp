@@ -24,6 +24,8 @@ struct Feature {
 
 constexpr std::array kFeatures{
     Feature{"launch", [](const Step&) { return true; }},
+    Feature{"chunks", [](const Step& step) { return step.chunks.items > 0; }},
+    Feature{"factors", [](const Step& step) { return std::ranges::count(step.arguments, Role::factors, &Argument::role) > 0; }},
 };
 
 const json::array_t& list_field(const json& object, const char* key, size_t longest) {
@@ -43,7 +45,7 @@ int alignment_field(const json& object, const char* key) {
 json encode_step(const Step& step, const BlobWriter& write) {
   json arguments = json::array();
   for (const auto& [role, value] : step.arguments) arguments.push_back({{"role", role}, {"value", value}});
-  return {{"code", write(step.code)},
+  json stored{{"code", write(step.code)},
           {"entry", step.entry},
           {"constants", write(step.constants)},
           {"lines_per_item", step.grid.lines_per_item},
@@ -54,6 +56,8 @@ json encode_step(const Step& step, const BlobWriter& write) {
           {"carveout", step.carveout},
           {"dependent", step.dependent},
           {"arguments", arguments}};
+  if (step.chunks.items > 0) stored["chunks"] = {{"items", step.chunks.items}, {"depth", step.chunks.depth}};
+  return stored;
 }
 
 Step decode_step(const json& stored, const BlobReader& read) {
@@ -67,6 +71,9 @@ Step decode_step(const json& stored, const BlobReader& read) {
             .shared_bytes = static_cast<int>(bounded_field(stored, "shared_bytes", 0, 1 << 24)),
             .carveout = static_cast<int>(bounded_field(stored, "carveout", -1, 100)),
             .dependent = stored.at("dependent")};
+  if (const auto chunks = stored.find("chunks"); chunks != stored.end()) {
+    step.chunks = {bounded_field(*chunks, "items", 1, kMaxElements), bounded_field(*chunks, "depth", 1, kMaxListLength)};
+  }
   for (const json& argument : list_field(stored, "arguments", kMaxArguments)) {
     step.arguments.push_back(
         {static_cast<Role>(bounded_field(argument, "role", 0, static_cast<int>(kLastRole))),
