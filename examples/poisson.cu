@@ -1,8 +1,7 @@
-// Solves laplacian(u) = f on a periodic cube of side 2 pi, and compares u with the exact answer.
-// Usage: poisson [TABLE]
+// Solves laplacian(u) = f with one filter, in a periodic cube and then in open space, and compares each u
+// with the exact answer. Usage: poisson [TABLE]
 #include <cuda_runtime_api.h>
 
-#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <fftune/fftune.hpp>
@@ -11,10 +10,6 @@
 #include <vector>
 
 namespace {
-
-constexpr int kN = 64;
-constexpr int kColumns = kN / 2 + 1;
-constexpr size_t kPoints = size_t{kN} * kN * kN;
 
 void check(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
@@ -28,66 +23,115 @@ DeviceBuffer allocate(size_t bytes) {
   return {memory, cudaFree};
 }
 
-// One block per row of the spectrum. The mean of u is free, and is set to zero.
-__global__ void invert_laplacian(double2* spectrum) {
-  const auto wavenumber = [](int index) { return index <= kN / 2 ? index : index - kN; };
-  const int kx = threadIdx.x;
-  const int ky = wavenumber(blockIdx.x % kN);
-  const int kz = wavenumber(blockIdx.x / kN);
-  const int k2 = kx * kx + ky * ky + kz * kz;
-  const double factor = k2 == 0 ? 0 : -1.0 / k2;
-  double2& mode = spectrum[blockIdx.x * kColumns + kx];
-  mode = {mode.x * factor, mode.y * factor};
+// Each problem has kData^3 samples, kSpacing apart, at the origin of a grid of kGrid^3.
+
+// u = sin(x) exp(cos(y) + sin(2z)), which has zero mean and many modes.
+struct Periodic {
+  static constexpr int kData = 64, kGrid = 64;
+  static constexpr double kSpacing = 2 * M_PI / kGrid;
+
+  // The mean of u is free, and is set to zero.
+  __device__ static double factor(double k) { return k == 0 ? 0 : -1 / (k * k); }
+
+  static double u(double x, double y, double z) {
+    return std::sin(x) * std::exp(std::cos(y) + std::sin(2 * z));
+  }
+  static double f(double x, double y, double z) {
+    return u(x, y, z) * (-1 + (std::pow(std::sin(y), 2) - std::cos(y)) +
+                         4 * (std::pow(std::cos(2 * z), 2) - std::sin(2 * z)));
+  }
+};
+
+// The potential of a Gaussian charge, which vanishes only at infinity.
+struct Open {
+  static constexpr int kData = 48, kGrid = 144;
+  static constexpr double kSpacing = 1, kWidth = 3;
+
+  // The spectrum of -1 / (4 pi r), cut off beyond the data's diagonal. The padding is wider than that, so no
+  // periodic image is felt (Vico, Greengard and Ferrando, J. Comput. Phys. 323, 2016).
+  __device__ static double factor(double k) {
+    const double reach = sqrt(3.0) * kData * kSpacing;
+    return k == 0 ? -reach * reach / 2 : -2 * pow(sin(reach * k / 2) / k, 2);
+  }
+
+  static double radius(double x, double y, double z) {
+    const double centre = (kData - 1) * kSpacing / 2;
+    return std::hypot(x - centre, std::hypot(y - centre, z - centre));
+  }
+  static double u(double x, double y, double z) {
+    const double r = radius(x, y, z);
+    return -std::erf(r / kWidth / M_SQRT2) / (4 * M_PI * r);
+  }
+  static double f(double x, double y, double z) {
+    return std::exp(-std::pow(radius(x, y, z) / kWidth, 2) / 2) / std::pow(2 * M_PI * kWidth * kWidth, 1.5);
+  }
+};
+
+// One block for each row of the spectrum.
+template <class Problem>
+__global__ void tabulate(double* factors) {
+  constexpr int n = Problem::kGrid;
+  const auto wavenumber = [](int index) {
+    return (index <= n / 2 ? index : index - n) * 2 * M_PI / (n * Problem::kSpacing);
+  };
+  const double k = norm3d(wavenumber(threadIdx.x), wavenumber(blockIdx.x % n), wavenumber(blockIdx.x / n));
+  factors[blockIdx.x * blockDim.x + threadIdx.x] = Problem::factor(k);
 }
 
+template <class Problem>
 std::vector<double> solve(const fftune::Table& table, std::vector<double> field) {
+  constexpr int n = Problem::kGrid;
+  fftune_workload filter{FFTUNE_FILTER, FFTUNE_F64, n, n, n};
+  filter.from[0] = filter.from[1] = filter.from[2] = Problem::kData;
+  filter.real_factors = 1;
+  filter.inplace = 1;
   fftune_options normalised{};
-  normalised.scale = 1.0 / kPoints;
-  const fftune::Plan forward(table, {FFTUNE_R2C, FFTUNE_F64, kN, kN, kN});
-  const fftune::Plan inverse(table, {FFTUNE_C2R, FFTUNE_F64, kN, kN, kN}, normalised);
-  std::printf("%s\n%s\n", forward.describe().c_str(), inverse.describe().c_str());
+  normalised.scale = 1.0 / (n * n * n);
+  const fftune::Plan plan(table, filter, normalised);
+  std::printf("%s\n", plan.describe().c_str());
 
-  // Calls on one stream can share a workspace.
-  const size_t workspace_bytes = std::max(forward.workspace_size(), inverse.workspace_size());
-  const DeviceBuffer workspace = allocate(workspace_bytes);
-  const DeviceBuffer grid = allocate(kPoints * sizeof(double));
-  const DeviceBuffer spectrum = allocate(sizeof(double2) * kN * kN * kColumns);
-
-  check(cudaMemcpy(grid.get(), field.data(), kPoints * sizeof(double), cudaMemcpyHostToDevice));
-  forward.execute(grid.get(), spectrum.get(), workspace.get(), workspace_bytes, nullptr);
-  invert_laplacian<<<kN * kN, kColumns>>>(static_cast<double2*>(spectrum.get()));
+  const DeviceBuffer factors = allocate(sizeof(double) * n * n * (n / 2 + 1));
+  tabulate<Problem><<<n * n, n / 2 + 1>>>(static_cast<double*>(factors.get()));
   check(cudaGetLastError());
-  inverse.execute(spectrum.get(), grid.get(), workspace.get(), workspace_bytes, nullptr);
-  check(cudaMemcpy(field.data(), grid.get(), kPoints * sizeof(double), cudaMemcpyDeviceToHost));
+
+  const size_t bytes = field.size() * sizeof(double);
+  const DeviceBuffer data = allocate(bytes);
+  const DeviceBuffer workspace = allocate(plan.workspace_size());
+  check(cudaMemcpy(data.get(), field.data(), bytes, cudaMemcpyHostToDevice));
+  plan.execute_filter(data.get(), factors.get(), data.get(), workspace.get(), plan.workspace_size(), nullptr);
+  check(cudaMemcpy(field.data(), data.get(), bytes, cudaMemcpyDeviceToHost));
   return field;
 }
 
-// The error in u = sin(x) exp(cos(y) + sin(2z)), which has zero mean and many modes.
-double relative_error(const fftune::Table& table) {
-  std::vector<double> exact(kPoints), source(kPoints);
-  const auto coordinate = [](size_t index) { return 2 * M_PI * static_cast<double>(index % kN) / kN; };
-  for (size_t i = 0; i < kPoints; ++i) {
-    const double x = coordinate(i), y = coordinate(i / kN), z = coordinate(i / kN / kN);
-    exact[i] = std::sin(x) * std::exp(std::cos(y) + std::sin(2 * z));
-    source[i] = exact[i] * (-1 + (std::pow(std::sin(y), 2) - std::cos(y)) +
-                            4 * (std::pow(std::cos(2 * z), 2) - std::sin(2 * z)));
+template <class Problem>
+bool solves(const fftune::Table& table) {
+  constexpr int n = Problem::kData;
+  std::vector<double> exact, source;
+  for (int i = 0; i < n * n * n; ++i) {
+    const double x = i % n * Problem::kSpacing, y = i / n % n * Problem::kSpacing,
+                 z = i / n / n * Problem::kSpacing;
+    exact.push_back(Problem::u(x, y, z));
+    source.push_back(Problem::f(x, y, z));
   }
-  const std::vector<double> solution = solve(table, source);
+  const std::vector<double> solution = solve<Problem>(table, source);
   double difference = 0, norm = 0;
-  for (size_t i = 0; i < kPoints; ++i) {
+  for (size_t i = 0; i < exact.size(); ++i) {
     difference += std::pow(solution[i] - exact[i], 2);
     norm += std::pow(exact[i], 2);
   }
-  return std::sqrt(difference / norm);
+  const double error = std::sqrt(difference / norm);
+  std::printf("relative error %.1e\n", error);
+  return error < 1e-13;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
   try {
-    const double error = relative_error(argc > 1 ? fftune::Table(argv[1]) : fftune::Table());
-    std::printf("relative error %.1e\n", error);
-    return error < 1e-13 ? 0 : 1;
+    const fftune::Table table = argc > 1 ? fftune::Table(argv[1]) : fftune::Table();
+    const bool periodic = solves<Periodic>(table);
+    const bool open = solves<Open>(table);
+    return periodic && open ? 0 : 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "poisson: %s\n", error.what());
     return 1;
