@@ -18,7 +18,7 @@ struct alignas(16) Vector {
 template <class Real>
 __global__ void write_noise(Real* data, Rows rows, Noise noise) {
   for (int64_t i = first_item(); i < rows.count * rows.used; i += item_stride()) {
-    data[offset_of(rows, i)] = static_cast<Real>(noise(i));
+    data[rows.offset(i)] = static_cast<Real>(noise(i));
   }
 }
 
@@ -33,7 +33,7 @@ __global__ void measure(const Real* result, Rows rows, const double* reference, 
                         double tolerance, Distance* total) {
   Distance distance;
   for (int64_t i = first_item(); i < rows.count * rows.used; i += item_stride()) {
-    distance.add(result[offset_of(rows, i)], scale * reference[i], tolerance);
+    distance.add(result[rows.offset(i)], scale * reference[i], tolerance);
   }
   atomicAdd(&total->error_squares, distance.error_squares);
   atomicAdd(&total->reference_squares, distance.reference_squares);

@@ -13,8 +13,6 @@ namespace {
 constexpr double kDecayDecades = 12;  // from the lowest wavenumber to the highest on an axis
 constexpr double kWideDecades = 8;    // either side of 1
 
-int64_t scalars(const Rows& rows) { return rows.count * rows.used; }
-
 // Calls visit(i) for each i below `count`, on all cores.
 template <class Visitor>
 void for_each_index(int64_t count, const Visitor& visit) {
@@ -29,7 +27,7 @@ Exact decaying_spectrum(const Workload& workload) {
   const auto frequency = [](int64_t k, int64_t n) {
     return 2.0 * static_cast<double>(std::min(k, n - k)) / static_cast<double>(n);
   };
-  Exact spectrum(scalars(workload.spectrum()));
+  Exact spectrum(workload.spectrum().scalars());
   for_each_index(std::ssize(spectrum), [&](int64_t i) {
     const int64_t row = i / 2 / workload.nf();
     const double radius =
@@ -56,24 +54,56 @@ void mirror_planes(const Workload& workload, Exact& spectrum) {
   }
 }
 
+// Empty unless the workload is a filter.
+Exact factors_of(const Workload& workload) {
+  const Noise noise = factor_noise(1, workload.precision);
+  Exact factors(workload.factors().scalars());
+  for_each_index(std::ssize(factors), [&](int64_t i) { factors[i] = noise(i); });
+  return factors;
+}
+
+template <class Real>
+DeviceMemory upload(const Workload& workload, const Rows& rows, const Exact& values) {
+  std::vector<Real> staged(workload.bytes(rows) / sizeof(Real));
+  for (int64_t i = 0; i < rows.scalars(); ++i) staged[rows.offset(i)] = static_cast<Real>(values[i]);
+  DeviceMemory memory = allocate_on_device(workload.bytes(rows));
+  check(cudaMemcpy(memory.get(), staged.data(), workload.bytes(rows), cudaMemcpyHostToDevice),
+        "upload the input");
+  return memory;
+}
+
 template <class Real>
 Exact run_as(const Workload& workload, const Executor& executor, const Exact& input) {
-  const Rows from = workload.input();
   const Rows to = workload.output();
-  std::vector<Real> staged(std::max(from.count * from.pitch, to.count * to.pitch));
-  for_each_index(scalars(from), [&](int64_t i) { staged[offset_of(from, i)] = static_cast<Real>(input[i]); });
-  const DeviceMemory in = allocate_on_device(workload.bytes(from));
+  const DeviceMemory in = upload<Real>(workload, workload.input(), input);
+  const DeviceMemory factors = upload<Real>(workload, workload.factors(), factors_of(workload));
   const DeviceMemory out = allocate_on_device(workload.inplace ? 0 : workload.bytes(to));
   const DeviceMemory workspace = allocate_on_device(executor.workspace_bytes());
-  const Buffers buffers{in.get(), workload.inplace ? in.get() : out.get(), workspace.get()};
-  check(cudaMemcpy(in.get(), staged.data(), workload.bytes(from), cudaMemcpyHostToDevice),
-        "upload the input");
+  const Buffers buffers{in.get(), workload.inplace ? in.get() : out.get(), workspace.get(), factors.get()};
+  std::vector<Real> staged(workload.bytes(to) / sizeof(Real));
   executor.enqueue(buffers, nullptr);
   check(cudaMemcpy(staged.data(), buffers.out, workload.bytes(to), cudaMemcpyDeviceToHost),
         "run the transform");
-  Exact result(scalars(to));
-  for_each_index(scalars(to), [&](int64_t i) { result[i] = staged[offset_of(to, i)]; });
+  Exact result(to.scalars());
+  for_each_index(to.scalars(), [&](int64_t i) { result[i] = staged[to.offset(i)]; });
   return result;
+}
+
+// A signal with a decaying spectrum, or that spectrum for an inverse transform.
+Exact decaying_input(const Workload& workload) {
+  const auto [nz, ny, nx] = workload.data_extents();
+  const Workload inverse{
+      workload.real() ? Kind::c2r : Kind::ic2c, workload.precision, nz, ny, nx, workload.batch};
+  return workload.inverse() ? decaying_spectrum(inverse)
+                            : exact_transform(inverse, decaying_spectrum(inverse));
+}
+
+// Gives items that overlap the values which the buffer will hold.
+void reconcile_items(const Workload& workload, Exact& input) {
+  const Rows rows = workload.input();
+  Exact buffer(workload.bytes(rows) / scalar_bytes(workload.precision));
+  for (int64_t i = 0; i < rows.scalars(); ++i) buffer[rows.offset(i)] = input[i];
+  for (int64_t i = 0; i < rows.scalars(); ++i) input[i] = buffer[rows.offset(i)];
 }
 
 }  // namespace
@@ -84,23 +114,27 @@ Workload opposite(Workload workload) {
   } else {
     workload.kind = workload.inverse() ? Kind::c2c : Kind::ic2c;
   }
+  std::swap(workload.in_strides, workload.out_strides);
   return workload;
 }
 
+bool has_opposite(const Workload& workload) {
+  return !workload.is_filter() && opposite(workload).with_batch(workload.batch).has_value();
+}
+
 Exact exact_transform(const Workload& workload, const Exact& input) {
-  Exact output(scalars(workload.output()));
-  reference_transform(workload, input.data(), output.data());
+  Exact output(workload.output().scalars());
+  reference_transform(workload, input.data(), output.data(), factors_of(workload).data());
   return output;
 }
 
 Exact accuracy_input(const Workload& workload, std::string_view name) {
   const Noise noise{1};
   const Noise exponent{2};
-  Exact input(scalars(workload.input()));
+  Exact input(workload.input().scalars());
   const int64_t per_item = std::ssize(input) / workload.batch;
   if (name == "decaying") {
-    input = decaying_spectrum(workload);
-    if (!workload.inverse()) input = exact_transform(opposite(workload), input);
+    input = decaying_input(workload);
   } else if (name == "impulse") {
     // Away from the origin, where every twiddle would be 1.
     const int64_t at = (per_item * 3 / 10 + workload.input().used * 3 / 7) % per_item / 2 * 2;
@@ -118,6 +152,7 @@ Exact accuracy_input(const Workload& workload, std::string_view name) {
         workload.precision == Precision::f32 ? static_cast<float>(input[i]) : static_cast<double>(input[i]);
   });
   if (workload.kind == Kind::c2r) mirror_planes(workload, input);
+  if (workload.strided()) reconcile_items(workload, input);
   return input;
 }
 

@@ -17,10 +17,13 @@ using Exact = std::vector<long double>;
 // An input that the workload's precision holds exactly. For c2r it is Hermitian, so that cuFFT is defined on
 // it and a round trip returns it.
 Exact accuracy_input(const Workload& workload, std::string_view name);
+// A filter gets the same factors here and in run_on_gpu: noise that is not Hermitian.
 Exact exact_transform(const Workload& workload, const Exact& input);
 
 // The transform that undoes this one, up to a factor of the number of points.
 Workload opposite(Workload workload);
+// False for a filter, and where the input overlaps itself.
+bool has_opposite(const Workload& workload);
 
 Exact run_on_gpu(const Workload& workload, const Executor& executor, const Exact& input);
 

@@ -38,19 +38,23 @@ class Checks {
       rig_.prepare(seed);
       graph.launch(stream_.get());
       finish(stream_);
+      bits_of_a_ = rig_.output_checksum();
       require_right("replayed from a graph");
     }
-    bits_of_a_ = rig_.output_checksum();
   }
 
   void offsets() {
     const int step = scalar_bytes(workload_.precision);
     for (int in = 0; in < kOffsetBytes; in += step) {
       for (int out = 0; out < (workload_.inplace ? 1 : kOffsetBytes); out += step) {
-        gpu_.run(plan_, rig_.prepare(a_, {in, out, in + out}));
+        gpu_.run(plan_, rig_.prepare(a_, {in, out, in + out, out}));
         require_right(fmt::format("with the input at offset {} and the output at {}", in, out));
         ++report_.offset_pairs;
       }
+    }
+    for (int factors = step; workload_.is_filter() && factors < kOffsetBytes; factors += step) {
+      gpu_.run(plan_, rig_.prepare(a_, {.factors = factors}));
+      require_right(fmt::format("with the factors at offset {}", factors));
     }
   }
 
@@ -84,20 +88,27 @@ class Checks {
   }
 
   void slow_producer() {
-    const size_t bytes = workload_.bytes(workload_.input());
-    const auto produced = gpu_.allocate(bytes + kWorkspaceAlignment);
-    const Buffers buffers = rig_.prepare(a_);
-    void* in = const_cast<void*>(buffers.in);
-    enqueue_copy(produced.get(), in, bytes, stream_.get());
-    finish(stream_);
-    gpu_.fill_noise({in, workload_.precision, workload_.input()}, {b_});
-    enqueue_late_copy(in, produced.get(), bytes, stream_.get());
-    plan_.enqueue(buffers, stream_.get());
-    finish(stream_);
-    require_bits_of_a(rig_, "behind a slow producer");
+    behind_slow_producer(&Buffers::in, workload_.input(), "behind a slow producer");
+    if (workload_.is_filter()) {
+      behind_slow_producer(&Buffers::factors, workload_.factors(), "behind a slow producer of the factors");
+    }
   }
 
  private:
+  void behind_slow_producer(const void* Buffers::* which, const Rows& rows, const std::string& when) {
+    const size_t bytes = workload_.bytes(rows);
+    const auto produced = gpu_.allocate(bytes + kWorkspaceAlignment);
+    const Buffers buffers = rig_.prepare(a_);
+    void* late = const_cast<void*>(buffers.*which);
+    enqueue_copy(produced.get(), late, bytes, stream_.get());
+    finish(stream_);
+    gpu_.fill_noise({late, workload_.precision, rows}, {b_});
+    enqueue_late_copy(late, produced.get(), bytes, stream_.get());
+    plan_.enqueue(buffers, stream_.get());
+    finish(stream_);
+    require_bits_of_a(rig_, when);
+  }
+
   static void finish(const Stream& stream) { check(cudaStreamSynchronize(stream.get()), "run the plan"); }
 
   void require_right(const std::string& when) {
@@ -137,8 +148,7 @@ ContractReport check_contract(Device& gpu, const Workload& workload, const PlanM
     report.breach = breach.what();
     return report;
   }
-  Workload other = workload;
-  other.batch = workload.batch == 1 ? 2 : workload.batch - 1;
+  const Workload other = workload.with_batch(workload.batch == 1 ? 2 : workload.batch - 1).value_or(workload);
   const double scale = 1 / static_cast<double>(workload.points() + 2);
   if (const Verdict verdict = validate(gpu, other, *make_plan(other, scale), scale); !verdict.flaw.empty()) {
     report.breach = fmt::format("with batch {} and a scale, {}", other.batch, verdict.flaw);

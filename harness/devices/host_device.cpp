@@ -16,7 +16,8 @@ class HostReference final : public Executor {
   explicit HostReference(const Workload& workload) : workload_(workload) {}
   size_t workspace_bytes() const override { return 0; }
   void enqueue(const Buffers& buffers, CUstream_st* /*stream*/) const override {
-    reference_transform(workload_, static_cast<const double*>(buffers.in), static_cast<double*>(buffers.out));
+    reference_transform(workload_, static_cast<const double*>(buffers.in), static_cast<double*>(buffers.out),
+                        static_cast<const double*>(buffers.factors));
   }
 
  private:
@@ -27,7 +28,7 @@ class HostReference final : public Executor {
 template <class Visitor>
 void for_each_scalar(const View& view, const Visitor& visit) {
   const auto walk = [&](auto* data) {
-    for (int64_t i = 0; i < view.count(); ++i) visit(data[offset_of(view.rows, i)], i);
+    for (int64_t i = 0; i < view.count(); ++i) visit(data[view.rows.offset(i)], i);
   };
   view.precision == Precision::f32 ? walk(static_cast<float*>(view.data))
                                    : walk(static_cast<double*>(view.data));

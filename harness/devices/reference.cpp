@@ -48,10 +48,8 @@ void transform_outer_axes(const Workload& workload, std::complex<Real>* data) {
   }
 }
 
-}  // namespace
-
 template <class Real>
-void reference_transform(const Workload& workload, const Real* in, Real* out) {
+void transform(const Workload& workload, const Real* in, Real* out) {
   using Narrow = std::complex<Real>;
   const int64_t rows = workload.spectrum().count;
   const int64_t nx = workload.nx;
@@ -83,7 +81,41 @@ void reference_transform(const Workload& workload, const Real* in, Real* out) {
   transform_outer_axes(workload, spectrum);
 }
 
-template void reference_transform(const Workload&, const double*, double*);
-template void reference_transform(const Workload&, const long double*, long double*);
+template <class Real>
+void filter(const Workload& workload, const Real* in, const Real* factors, Real* out) {
+  const Workload forward{workload.real() ? Kind::r2c : Kind::c2c, workload.precision, workload.nz,
+                         workload.ny, workload.nx};
+  Workload inverse = forward;
+  inverse.kind = workload.real() ? Kind::c2r : Kind::ic2c;
+  const int64_t height = workload.data_extents()[1];
+  const int64_t row = workload.input().used;
+  const int64_t scalars = workload.input().scalars() / workload.batch;
+  const int64_t pitch = forward.signal().pitch;
+  const auto in_grid = [&](int64_t i) {
+    return (i / row / height * workload.ny + i / row % height) * pitch + i % row;
+  };
+  std::vector<Real> grid;
+  std::vector<std::complex<Real>> spectrum(forward.spectrum().scalars() / 2);
+  for (int64_t item = 0; item < workload.batch; ++item) {
+    grid.assign(forward.signal().scalars(), 0);
+    for (int64_t i = 0; i < scalars; ++i) grid[in_grid(i)] = in[item * scalars + i];
+    transform(forward, grid.data(), reinterpret_cast<Real*>(spectrum.data()));
+    for (size_t k = 0; k < spectrum.size(); ++k) {
+      spectrum[k] *= workload.real_factors ? factors[k] : std::complex(factors[2 * k], factors[2 * k + 1]);
+    }
+    transform(inverse, reinterpret_cast<const Real*>(spectrum.data()), grid.data());
+    for (int64_t i = 0; i < scalars; ++i) out[item * scalars + i] = grid[in_grid(i)];
+  }
+}
+
+}  // namespace
+
+template <class Real>
+void reference_transform(const Workload& workload, const Real* in, Real* out, const Real* factors) {
+  workload.is_filter() ? filter(workload, in, factors, out) : transform(workload, in, out);
+}
+
+template void reference_transform(const Workload&, const double*, double*, const double*);
+template void reference_transform(const Workload&, const long double*, long double*, const long double*);
 
 }  // namespace fftune

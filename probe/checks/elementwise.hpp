@@ -22,22 +22,26 @@ struct Noise {
   Precision precision = Precision::f64;  // to which values are rounded
   double amplitude = 1;
   int64_t first = 0;
+  double mean = 0;
+  Rows layout;  // a value depends on where it lies, so that items which overlap agree
 
   FFTUNE_ANYWHERE double operator()(int64_t index) const {
-    const auto bits = static_cast<int64_t>(scramble(scramble(seed) + kGoldenStep * (first + index)));
-    const double value = static_cast<double>(bits) * 0x1p-63 * amplitude;
+    const auto bits =
+        static_cast<int64_t>(scramble(scramble(seed) + kGoldenStep * layout.offset(first + index)));
+    const double value = mean + static_cast<double>(bits) * 0x1p-63 * amplitude;
     return precision == Precision::f32 ? static_cast<float>(value) : value;
   }
 };
 
+// Not Hermitian. They stay away from zero, or a small result could be mostly cancellation, which no bound
+// covers.
+inline Noise factor_noise(uint64_t seed, Precision precision) {
+  return {.seed = ~seed, .precision = precision, .mean = 2};
+}
+
 // A word's share of a checksum, which is the sum of the shares.
 FFTUNE_ANYWHERE inline uint64_t checksum_share(uint32_t word, int64_t index) {
   return scramble(word + kGoldenStep * (index + 1));
-}
-
-// Where the index'th used scalar lies.
-FFTUNE_ANYWHERE inline int64_t offset_of(const Rows& rows, int64_t index) {
-  return rows.used == rows.pitch ? index : index / rows.used * rows.pitch + index % rows.used;
 }
 
 // How far a result is from its reference. A NaN makes `error_squares` NaN.

@@ -20,10 +20,11 @@ struct RivalSubjects {
   RivalSubjects(const Workload& workload, std::shared_ptr<const Executor> plan);
 };
 
-// One direct plan, with default planning.
-RivalSubjects cufft_subjects(const Workload& workload);
+// One direct plan; for a filter, two around a multiply kernel, and a copy in and out where it pads. `patient`
+// is as for CufftPlan.
+RivalSubjects cufft_subjects(const Workload& workload, bool patient = false);
 
-// A plain copy of the grid: no pass over it can be faster.
+// A plain copy of the data: no pass over it can be faster.
 Subject copy_subject(const Workload& workload);
 
 }  // namespace fftune

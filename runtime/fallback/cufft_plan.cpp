@@ -40,6 +40,19 @@ cufftType transform_type(const Workload& workload) {
   return single ? CUFFT_C2C : CUFFT_Z2Z;
 }
 
+// One side in cuFFT's advanced layout: the corner of a dense array, whose elements lie `stride` apart.
+struct Embedding {
+  Embedding(const Strides& strides, const std::vector<long long>& shape)
+      : extents(shape), stride(strides.back()), distance(strides.front()) {
+    const size_t slowest = strides.size() - shape.size();
+    for (size_t axis = 1; axis < shape.size(); ++axis)
+      extents[axis] = strides[slowest + axis - 1] / strides[slowest + axis];
+  }
+
+  std::vector<long long> extents;
+  long long stride, distance;
+};
+
 }  // namespace
 
 std::string cufft_version() {
@@ -62,10 +75,14 @@ CufftPlan::CufftPlan(const Workload& workload, bool patient) : inverse_(workload
     check_cufft(set(handle_.id, kPatientJit, 1), "plan patiently");
   }
   check_cufft(cufft().cufftSetAutoAllocation(handle_.id, 0), "hand over its work area");
-  check_cufft(
-      cufft().cufftMakePlanMany64(handle_.id, static_cast<int>(shape.size()), shape.data(), nullptr, 1, 0,
-                                  nullptr, 1, 0, transform_type(workload), workload.batch, &work_bytes_),
-      "plan this workload");
+  Embedding in(workload.input_strides(), shape);
+  Embedding out(workload.output_strides(), shape);
+  const bool strided = workload.strided();  // with null extents, cuFFT ignores the strides
+  check_cufft(cufft().cufftMakePlanMany64(handle_.id, static_cast<int>(shape.size()), shape.data(),
+                                          strided ? in.extents.data() : nullptr, in.stride, in.distance,
+                                          strided ? out.extents.data() : nullptr, out.stride, out.distance,
+                                          transform_type(workload), workload.batch, &work_bytes_),
+              "plan this workload");
 }
 
 void CufftPlan::enqueue(const Buffers& buffers, CUstream_st* stream) const {

@@ -12,8 +12,8 @@ namespace fftune {
 std::string cufft_version();
 
 // One direct cuFFT plan, on cuFFT's own terms: it serves one thread at a time, pointers need complex
-// alignment, and c2r overwrites its input, which must be Hermitian. Equal pointers make a call in place, with
-// padded rows.
+// alignment, and c2r overwrites its input, which must be Hermitian. Equal pointers make a call on dense
+// arrays in place, with padded rows. It is no filter.
 class CufftPlan final : public Executor {
  public:
   // `patient` lets cuFFT link kernels at run time, which is slow to plan.

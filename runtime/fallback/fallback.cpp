@@ -1,14 +1,30 @@
 #include "runtime/fallback/fallback.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "runtime/fallback/fallback_kernels.hpp"
+#include "runtime/fallback/filter_steps.hpp"
 #include "runtime/support/cuda.hpp"
 
 namespace fftune {
+namespace {
+
+// cuFFT would overwrite it, so it gets a dense copy.
+bool always_stages_input(const Workload& workload) { return workload.kind == Kind::c2r && !workload.inplace; }
+
+Workload direct_transform(Workload workload) {
+  if (workload.is_filter()) return transform_of(workload, false);
+  if (always_stages_input(workload)) workload.in_strides = {};
+  return workload;
+}
+
+}  // namespace
 
 Fallback::Fallback(const Workload& workload, double scale)
-    : workload_(workload), scale_(scale), plan_(workload) {
+    : workload_(workload), direct_(direct_transform(workload)), scale_(scale), plan_(direct_) {
+  if (workload.is_filter()) second_.emplace(transform_of(workload, true));
+  if (direct_.strided()) second_.emplace(without_strides(workload));
   load_fallback_kernels(workload.precision);
 }
 
@@ -18,32 +34,62 @@ size_t Fallback::staging_bytes() const {
 }
 
 // Alignment is known only at the call, so there is always room to stage.
-size_t Fallback::workspace_bytes() const { return staging_bytes() + plan_.workspace_bytes(); }
+size_t Fallback::workspace_bytes() const {
+  return staging_bytes() + std::max(plan_.workspace_bytes(), second_ ? second_->workspace_bytes() : 0);
+}
+
+bool Fallback::misaligned(const void* pointer) const {
+  return reinterpret_cast<uintptr_t>(pointer) % (size_t{2} * scalar_bytes(workload_.precision)) != 0;
+}
+
+void Fallback::run(const CufftPlan& plan, const void* in, void* out, void* workspace,
+                   cudaStream_t stream) const {
+  const std::scoped_lock lock(mutex_);
+  plan.enqueue({in, out, align_workspace(workspace) + staging_bytes()}, stream);
+}
 
 void Fallback::enqueue(const Buffers& buffers, cudaStream_t stream) const {
-  const auto misaligned = [&](const void* pointer) {
-    return reinterpret_cast<uintptr_t>(pointer) % (size_t{2} * scalar_bytes(workload_.precision)) != 0;
-  };
-  const bool c2r = workload_.kind == Kind::c2r;
+  workload_.is_filter() ? enqueue_filter(buffers, stream) : enqueue_transform(buffers, stream);
+}
+
+void Fallback::enqueue_transform(const Buffers& buffers, cudaStream_t stream) const {
+  const bool drops_strides = second_ && (misaligned(buffers.in) || misaligned(buffers.out));
   char* staging = align_workspace(buffers.workspace);
-  void* in = misaligned(buffers.in) || (c2r && !workload_.inplace) ? staging : const_cast<void*>(buffers.in);
-  void* out = misaligned(buffers.out) ? staging : buffers.out;
-  Workload seen = workload_;  // by cuFFT, which works in place where both sides are staged
-  seen.inplace = in == out;
+  void* in = drops_strides || misaligned(buffers.in) || always_stages_input(workload_)
+                 ? staging
+                 : const_cast<void*>(buffers.in);
+  void* out = drops_strides || misaligned(buffers.out) ? staging : buffers.out;
+  Workload seen = drops_strides ? without_strides(direct_) : direct_;
+  seen.inplace = in == out;  // as cuFFT works where both sides are staged
 
   double scale = scale_;
-  if (c2r && in == staging) {
+  if (workload_.kind != Kind::c2r) {
+    copy_rows(workload_.precision, buffers.in, workload_.input(), in, seen.input(), 1, stream);
+  } else if (in == staging) {
     stage_spectrum(workload_, buffers.in, in, std::exchange(scale, 1), stream);
-  } else if (c2r) {
-    project_hermitian(workload_, in, stream);
   } else {
-    copy_rows(workload_.precision, buffers.in, workload_.input(), in, seen.input().pitch, 1, stream);
+    project_hermitian(workload_, in, stream);
   }
-  {
-    const std::scoped_lock lock(mutex_);
-    plan_.enqueue({in, out, staging + staging_bytes()}, stream);
-  }
-  copy_rows(workload_.precision, out, seen.output(), buffers.out, workload_.output().pitch, scale, stream);
+  run(drops_strides ? *second_ : plan_, in, out, buffers.workspace, stream);
+  copy_rows(workload_.precision, out, seen.output(), buffers.out, workload_.output(), scale, stream);
+}
+
+void Fallback::enqueue_filter(const Buffers& buffers, cudaStream_t stream) const {
+  const bool padded = pads(workload_);
+  const bool stages_in = padded || misaligned(buffers.in);
+  const bool stages_out = padded || misaligned(buffers.out);
+  void* spectrum = workload_.real() || stages_out ? align_workspace(buffers.workspace) : buffers.out;
+  const Rows corner = corner_of(workload_, workload_.spectrum().pitch);
+
+  if (padded) check(cudaMemsetAsync(spectrum, 0, staging_bytes(), stream), "pad with zeros");
+  if (stages_in) copy_rows(workload_.precision, buffers.in, workload_.input(), spectrum, corner, 1, stream);
+  run(plan_, stages_in ? spectrum : buffers.in, spectrum, buffers.workspace, stream);
+  multiply_spectrum(workload_, spectrum, buffers.factors, scale_, stream);
+  // Real factors too can differ between k and -k.
+  if (workload_.real()) project_hermitian(transform_of(workload_, true), spectrum, stream);
+  run(second_.value(), spectrum, stages_out ? spectrum : buffers.out, buffers.workspace, stream);
+  if (stages_out)
+    copy_rows(workload_.precision, spectrum, corner, buffers.out, workload_.output(), 1, stream);
 }
 
 }  // namespace fftune

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 
 #include "runtime/fallback/cufft_plan.hpp"
 
@@ -16,11 +17,18 @@ class Fallback final : public Executor {
 
  private:
   size_t staging_bytes() const;
+  bool misaligned(const void* pointer) const;
+  void run(const CufftPlan& plan, const void* in, void* out, void* workspace, CUstream_st* stream) const;
+  void enqueue_transform(const Buffers& buffers, CUstream_st* stream) const;
+  void enqueue_filter(const Buffers& buffers, CUstream_st* stream) const;
 
   Workload workload_;
+  Workload direct_;  // what plan_ computes on aligned pointers
   double scale_;
   CufftPlan plan_;
-  mutable std::mutex mutex_;  // over plan_
+  // A filter's inverse; or for strides, the dense plan that serves misaligned pointers.
+  std::optional<CufftPlan> second_;
+  mutable std::mutex mutex_;  // over both plans
 };
 
 }  // namespace fftune

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "runtime/fallback/fallback_kernels.hpp"
 #include "runtime/support/grid_stride.cuh"
 
@@ -24,22 +26,24 @@ struct HalfSpectrum {
   }
 };
 
-template <class Real>
-struct alignas(16) Vector {
-  static constexpr int kScalars = 16 / sizeof(Real);
-  static constexpr int kValues = kScalars / 2;
+template <class Real, int kCount = 16 / sizeof(Real)>
+struct alignas(kCount * sizeof(Real)) Vector {
+  static constexpr int kScalars = kCount;
   Real scalars[kScalars];
 };
 
 template <class Real>
-__global__ void project(Real* spectrum, HalfSpectrum shape, int planes) {
+constexpr int kValuesPerVector = Vector<Real>::kScalars / 2;
+
+template <class Real>
+__global__ void project(Real* spectrum, Rows rows, HalfSpectrum shape, int planes) {
   for (uint64_t i = first_item(); i < shape.rows * planes; i += item_stride()) {
     const uint64_t row = i / planes;
     const uint64_t mirror = shape.mirror(row);
     if (mirror < row) continue;  // one thread takes both values of a pair
     const uint64_t kx = i % planes * shape.nyquist;
-    Real* a = spectrum + 2 * (row * shape.nf + kx);
-    Real* b = spectrum + 2 * (mirror * shape.nf + kx);
+    Real* a = spectrum + rows.offset(2 * (row * shape.nf + kx));
+    Real* b = spectrum + rows.offset(2 * (mirror * shape.nf + kx));
     const Real re = a[0] / 2 + b[0] / 2;
     const Real im = a[1] / 2 - b[1] / 2;
     b[0] = re;
@@ -52,7 +56,7 @@ __global__ void project(Real* spectrum, HalfSpectrum shape, int planes) {
 template <class Real>
 __global__ void stage(const Real* from, Vector<Real>* to, HalfSpectrum shape, Real scale) {
   constexpr int kScalars = Vector<Real>::kScalars;
-  constexpr int kValues = Vector<Real>::kValues;
+  constexpr int kValues = kValuesPerVector<Real>;
   const uint64_t count = shape.rows * shape.nf;
   const bool aligned = reinterpret_cast<uintptr_t>(from) % sizeof(Vector<Real>) == 0;
   for (uint64_t i = first_item(); i * kValues < count; i += item_stride()) {
@@ -87,23 +91,133 @@ __global__ void stage(const Real* from, Vector<Real>* to, HalfSpectrum shape, Re
   }
 }
 
-template <class Real>
-__global__ void multiply(const Real* from, Rows rows, Real* to, int64_t to_pitch, Real scale) {
-  for (int64_t i = first_item(); i < rows.count * rows.used; i += item_stride()) {
-    const int64_t row = rows.count == 1 ? 0 : i / rows.used;
-    to[i + row * (to_pitch - rows.used)] = from[i + row * (rows.pitch - rows.used)] * scale;
+// Nested loops over two buffers, the fastest first. Steps count scalars.
+struct Walk {
+  struct Loop {
+    uint64_t count, from_step, to_step;
+  };
+  static constexpr int kMaxLoops = 5;
+  Loop loops[kMaxLoops];
+  int depth = 0;
+};
+
+// In the order of the destination's addresses, with loops that continue each other joined.
+Walk walk_between(const Rows& from, const Rows& to) {
+  const Rows shape = from.strided() ? from : to.strided() ? to : Rows{.width = 1, .ny = from.count, .nz = 1};
+  const auto steps = [&](const Rows& rows) -> std::array<int64_t, Walk::kMaxLoops> {
+    if (rows.strided()) return {1, rows.step, rows.pitch, rows.plane_pitch, rows.item_pitch};
+    return {1, shape.width, rows.pitch, shape.ny * rows.pitch, shape.nz * shape.ny * rows.pitch};
+  };
+  const std::array counts{shape.width, from.used / shape.width, shape.ny, shape.nz,
+                          from.count / shape.ny / shape.nz};
+  std::array<Walk::Loop, Walk::kMaxLoops> loops;
+  for (size_t i = 0; i < loops.size(); ++i)
+    loops[i] = {uint64_t(counts[i]), uint64_t(steps(from)[i]), uint64_t(steps(to)[i])};
+  std::sort(loops.begin(), loops.end(), [](const auto& a, const auto& b) { return a.to_step < b.to_step; });
+  Walk walk{{{1, 1, 1}}, 1};
+  for (const Walk::Loop& loop : loops) {
+    Walk::Loop& last = walk.loops[walk.depth - 1];
+    if (loop.from_step == last.count * last.from_step && loop.to_step == last.count * last.to_step) {
+      last.count *= loop.count;
+    } else if (loop.count > 1) {
+      walk.loops[walk.depth++] = loop;
+    }
   }
+  return walk;
+}
+
+// The first loop is contiguous, and its count and all other steps are multiples of kScalars.
+template <class Real, int kScalars>
+__global__ void copy(const Real* from, Real* to, Walk walk, uint64_t vectors, Real scale) {
+  for (uint64_t i = first_item(); i < vectors; i += item_stride()) {
+    uint64_t rest = i * kScalars;
+    uint64_t source = 0;
+    uint64_t sink = 0;
+#pragma unroll
+    for (int d = 0; d < Walk::kMaxLoops && d < walk.depth; ++d) {
+      const Walk::Loop& loop = walk.loops[d];
+      const uint64_t outer = d + 1 == walk.depth ? 0 : rest / loop.count;
+      source += (rest - outer * loop.count) * loop.from_step;
+      sink += (rest - outer * loop.count) * loop.to_step;
+      rest = outer;
+    }
+    auto vector = *reinterpret_cast<const Vector<Real, kScalars>*>(from + source);
+    for (Real& scalar : vector.scalars) scalar *= scale;
+    *reinterpret_cast<Vector<Real, kScalars>*>(to + sink) = vector;
+  }
+}
+
+// Each thread applies the factors of one vector to this many items.
+constexpr int kItemsPerThread = 4;
+
+template <class Real, int kValues, bool kRealFactors>
+__global__ void multiply(Real* spectrum, const Real* factors, uint64_t per_item, uint64_t batch, Real scale) {
+  using Data = Vector<Real, 2 * kValues>;
+  using Factors = Vector<Real, kRealFactors ? kValues : 2 * kValues>;
+  const bool aligned = reinterpret_cast<uintptr_t>(factors) % sizeof(Factors) == 0;
+  const uint64_t count = (batch + kItemsPerThread - 1) / kItemsPerThread * per_item;
+  for (uint64_t i = first_item(); i < count; i += item_stride()) {
+    const uint64_t group = i < per_item ? 0 : i / per_item;
+    const uint64_t at = i - group * per_item;
+    const uint64_t first = group * kItemsPerThread;
+    Data* data = reinterpret_cast<Data*>(spectrum) + first * per_item + at;
+    Data items[kItemsPerThread];
+    for (int b = 0; b < kItemsPerThread; ++b) {
+      if (first + b < batch) items[b] = data[b * per_item];
+    }
+    Factors by;
+    if (aligned) {
+      by = reinterpret_cast<const Factors*>(factors)[at];
+    } else {
+      for (int s = 0; s < Factors::kScalars; ++s) by.scalars[s] = factors[at * Factors::kScalars + s];
+    }
+    for (Real& scalar : by.scalars) scalar *= scale;
+    for (int b = 0; b < kItemsPerThread; ++b) {
+      if (first + b >= batch) break;
+      Data product;
+      for (int v = 0; v < kValues; ++v) {
+        const Real re = items[b].scalars[2 * v];
+        const Real im = items[b].scalars[2 * v + 1];
+        if constexpr (kRealFactors) {
+          product.scalars[2 * v] = re * by.scalars[v];
+          product.scalars[2 * v + 1] = im * by.scalars[v];
+        } else {
+          product.scalars[2 * v] = re * by.scalars[2 * v] - im * by.scalars[2 * v + 1];
+          product.scalars[2 * v + 1] = re * by.scalars[2 * v + 1] + im * by.scalars[2 * v];
+        }
+      }
+      data[b * per_item] = product;
+    }
+  }
+}
+
+// For vectors of 1, 2 and, in f32, 4 scalars.
+template <class Real>
+auto copy_kernel(uint64_t scalars) {
+  return scalars == 1 ? copy<Real, 1> : scalars == 2 ? copy<Real, 2> : copy<Real, Vector<Real>::kScalars>;
+}
+
+template <class Real>
+auto multiply_kernel(bool wide, bool real_factors) {
+  constexpr int kWidest = kValuesPerVector<Real>;
+  if (wide) return real_factors ? multiply<Real, kWidest, true> : multiply<Real, kWidest, false>;
+  return real_factors ? multiply<Real, 1, true> : multiply<Real, 1, false>;
 }
 
 }  // namespace
 
 void load_fallback_kernels(Precision precision) {
-  with_scalar(precision, []<class Real>(Real) {
+  const auto load = [](auto* kernel) {
     cudaFuncAttributes attributes{};
-    for (const void* kernel :
-         {reinterpret_cast<const void*>(project<Real>), reinterpret_cast<const void*>(stage<Real>),
-          reinterpret_cast<const void*>(multiply<Real>)}) {
-      check(cudaFuncGetAttributes(&attributes, kernel), "load the fallback's kernels");
+    check(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(kernel)),
+          "load the fallback's kernels");
+  };
+  with_scalar(precision, [&]<class Real>(Real) {
+    load(project<Real>);
+    load(stage<Real>);
+    for (const int scalars : {1, 2, 4}) load(copy_kernel<Real>(scalars));
+    for (const bool wide : {false, true}) {
+      for (const bool real_factors : {false, true}) load(multiply_kernel<Real>(wide, real_factors));
     }
   });
 }
@@ -112,32 +226,54 @@ void project_hermitian(const Workload& workload, void* spectrum, cudaStream_t st
   const int planes = workload.nx % 2 == 0 ? 2 : 1;
   with_scalar(workload.precision, [&]<class Real>(Real) {
     launch_over(workload.spectrum().count * planes, stream, project<Real>, static_cast<Real*>(spectrum),
-                HalfSpectrum(workload), planes);
+                workload.input(), HalfSpectrum(workload), planes);
   });
 }
 
 void stage_spectrum(const Workload& workload, const void* from, void* to, double scale, cudaStream_t stream) {
+  if (workload.input().strided()) {
+    copy_rows(workload.precision, from, workload.input(), to, workload.spectrum(), scale, stream);
+    project_hermitian(without_strides(workload), to, stream);
+    return;
+  }
   with_scalar(workload.precision, [&]<class Real>(Real) {
-    launch_over(ceil_div(workload.spectrum().count * workload.nf(), Vector<Real>::kValues), stream,
+    launch_over(ceil_div(workload.spectrum().count * workload.nf(), kValuesPerVector<Real>), stream,
                 stage<Real>, static_cast<const Real*>(from), static_cast<Vector<Real>*>(to),
                 HalfSpectrum(workload), static_cast<Real>(scale));
   });
 }
 
-void copy_rows(Precision precision, const void* from, const Rows& rows, void* to, int64_t to_pitch,
+void copy_rows(Precision precision, const void* from, const Rows& from_rows, void* to, const Rows& to_rows,
                double scale, cudaStream_t stream) {
-  const int64_t scalars = rows.count * rows.pitch;
-  const bool same_pitch = to_pitch == rows.pitch;
-  if (same_pitch && scale == 1) {
-    if (to == from) return;
+  if (to == from && scale == 1) return;
+  const bool flat = !from_rows.strided() && !to_rows.strided() && from_rows.pitch == to_rows.pitch;
+  const uint64_t scalars = flat ? from_rows.count * from_rows.pitch : from_rows.scalars();
+  if (flat && scale == 1) {
     check(cudaMemcpyAsync(to, from, scalars * scalar_bytes(precision), cudaMemcpyDeviceToDevice, stream),
           "copy for cuFFT");
     return;
   }
-  const Rows walked = same_pitch ? Rows{1, scalars, scalars} : rows;
+  const Walk walk = flat ? Walk{{{scalars, 1, 1}}, 1} : walk_between(from_rows, to_rows);
   with_scalar(precision, [&]<class Real>(Real) {
-    launch_over(walked.count * walked.used, stream, multiply<Real>, static_cast<const Real*>(from), walked,
-                static_cast<Real*>(to), to_pitch, static_cast<Real>(scale));
+    uint64_t bits = Vector<Real>::kScalars | walk.loops[0].count |
+                    (reinterpret_cast<uintptr_t>(from) | reinterpret_cast<uintptr_t>(to)) / sizeof(Real);
+    for (int d = 1; d < walk.depth; ++d) bits |= walk.loops[d].from_step | walk.loops[d].to_step;
+    const uint64_t width = bits & -bits;  // the largest power of two that divides them all
+    launch_over(scalars / width, stream, copy_kernel<Real>(width), static_cast<const Real*>(from),
+                static_cast<Real*>(to), walk, scalars / width, static_cast<Real>(scale));
+  });
+}
+
+void multiply_spectrum(const Workload& filter, void* spectrum, const void* factors, double scale,
+                       cudaStream_t stream) {
+  with_scalar(filter.precision, [&]<class Real>(Real) {
+    const int64_t values = filter.nz * filter.ny * filter.nf();
+    const bool wide = values % kValuesPerVector<Real> == 0 &&
+                      reinterpret_cast<uintptr_t>(spectrum) % sizeof(Vector<Real>) == 0;
+    const int64_t per_item = wide ? values / kValuesPerVector<Real> : values;
+    launch_over(ceil_div(filter.batch, kItemsPerThread) * per_item, stream,
+                multiply_kernel<Real>(wide, filter.real_factors), static_cast<Real*>(spectrum),
+                static_cast<const Real*>(factors), per_item, filter.batch, static_cast<Real>(scale));
   });
 }
 

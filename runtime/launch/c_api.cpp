@@ -87,7 +87,18 @@ const char* fftune_plan_describe(const fftune_plan* plan) {
 
 fftune_status fftune_execute(const fftune_plan* plan, const void* in, void* out, void* workspace,
                              size_t workspace_bytes, cudaStream_t stream) {
-  return guarded([&] { required(plan, "plan")->execute({in, out, workspace}, workspace_bytes, stream); });
+  return guarded([&] {
+    check_entry_point(required(plan, "plan")->workload(), false);
+    plan->execute({in, out, workspace}, workspace_bytes, stream);
+  });
+}
+
+fftune_status fftune_execute_filter(const fftune_plan* plan, const void* in, const void* factors, void* out,
+                                    void* workspace, size_t workspace_bytes, cudaStream_t stream) {
+  return guarded([&] {
+    check_entry_point(required(plan, "plan")->workload(), true);
+    plan->execute({in, out, workspace, factors}, workspace_bytes, stream);
+  });
 }
 
 void fftune_plan_destroy(fftune_plan* plan) { delete plan; }

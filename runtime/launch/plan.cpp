@@ -47,6 +47,13 @@ void check_options(const fftune_options& options, Precision precision) {
   }
 }
 
+void check_entry_point(const Workload& workload, bool as_filter) {
+  if (workload.is_filter() == as_filter) return;
+  refuse("the plan is for " + to_string(workload) +
+         (as_filter ? ", which is no filter; run it with fftune_execute"
+                    : ", which needs factors; run it with fftune_execute_filter"));
+}
+
 void check_buffers(const Workload& workload, const Buffers& buffers, size_t workspace_given,
                    size_t workspace_needed) {
   const int scalar = scalar_bytes(workload.precision);
@@ -64,7 +71,20 @@ void check_buffers(const Workload& workload, const Buffers& buffers, size_t work
     refuse("the plan is in place, so the input and the output must be the same pointer");
   }
   if (!workload.inplace && overlap(buffers.in, in_bytes, buffers.out, out_bytes)) {
-    refuse("the input and the output overlap; separate them, or plan " + to_string(workload) + "-inplace");
+    refuse("the input and the output overlap; separate them, or plan " +
+           (workload.strided() ? "in place with strides that agree" : to_string(workload) + "-inplace"));
+  }
+  if (workload.is_filter()) {
+    require_pointer(buffers.factors, "the table of factors");
+    const size_t bytes = workload.bytes(workload.factors());
+    if (overlap(buffers.factors, bytes, buffers.in, in_bytes) ||
+        overlap(buffers.factors, bytes, buffers.out, out_bytes) ||
+        (workspace_needed > 0 && buffers.workspace &&
+         overlap(buffers.factors, bytes, buffers.workspace, std::min(workspace_given, workspace_needed)))) {
+      refuse("the " + std::to_string(bytes) +
+             " bytes of the factors overlap the input, the output or the workspace; give them an array of "
+             "their own");
+    }
   }
   if (workspace_needed == 0) return;
   if (!buffers.workspace || workspace_given < workspace_needed) {
@@ -176,6 +196,7 @@ void DevicePlan::execute(const Buffers& buffers, size_t workspace_bytes, cudaStr
   require_context();
   require_device_memory(buffers.in, "the input", stream);
   require_device_memory(buffers.out, "the output", stream);
+  if (workload_.is_filter()) require_device_memory(buffers.factors, "the table of factors", stream);
   if (needed > 0) require_device_memory(buffers.workspace, "the workspace", stream);
   executor_->enqueue(buffers, stream);
 }

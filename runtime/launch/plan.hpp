@@ -20,6 +20,7 @@ class DevicePlan {
 
   void execute(const Buffers& buffers, size_t workspace_bytes, cudaStream_t stream) const;
 
+  const Workload& workload() const { return workload_; }
   size_t workspace_bytes() const { return executor_->workspace_bytes(); }
   fftune_source source() const { return choice_.source; }
   bool is_miss() const { return choice_.miss; }
@@ -46,6 +47,9 @@ size_t workspace_bound(const Workload& workload);
 
 // Throws unless the options are in range for the precision.
 void check_options(const fftune_options& options, Precision precision);
+
+// Throws if a filter is run as a transform, or a transform as a filter.
+void check_entry_point(const Workload& workload, bool as_filter);
 
 // Throws unless the pointers are set, aligned to a scalar and disjoint, and the workspace is long enough.
 void check_buffers(const Workload& workload, const Buffers& buffers, size_t workspace_given,

@@ -60,14 +60,16 @@ class Runner {
 
   // Output and workspace start as NaN.
   Scalars run(const Workload& workload, const Program& program, const Scalars& input, size_t output_size,
-              double scale = 1) {
+              double scale = 1, const Scalars& factors = {}) {
     return workload.precision == Precision::f32
-               ? run_as<float>(workload, program, input, output_size, scale)
-               : run_as<double>(workload, program, input, output_size, scale);
+               ? run_as<float>(workload, program, input, output_size, scale, factors)
+               : run_as<double>(workload, program, input, output_size, scale, factors);
   }
 
-  Scalars transform(const Workload& workload, const Program& program, const Scalars& input) {
-    return run(workload, program, input, workload.output().count * workload.output().pitch);
+  Scalars transform(const Workload& workload, const Program& program, const Scalars& input,
+                    const Scalars& factors = {}) {
+    return run(workload, program, input, workload.bytes(workload.output()) / scalar_bytes(workload.precision),
+               1, factors);
   }
 
  private:
@@ -85,16 +87,23 @@ class Runner {
   }
 
   template <class Real>
+  std::shared_ptr<char> uploaded(const Scalars& values) {
+    const std::vector<Real> staged(values.begin(), values.end());
+    auto memory = spoilt(values.size() * sizeof(Real));
+    copy(memory.get(), staged.data(), staged.size() * sizeof(Real));
+    return memory;
+  }
+
+  template <class Real>
   Scalars run_as(const Workload& workload, const Program& program, const Scalars& input, size_t output_size,
-                 double scale) {
+                 double scale, const Scalars& factors) {
     const auto executor = device_->load(program, workload, scale);
-    std::vector<Real> staged(input.begin(), input.end());
-    const auto in = spoilt(input.size() * sizeof(Real));
+    const auto in = uploaded<Real>(input);
+    const auto table = uploaded<Real>(factors);
     const auto out = workload.inplace ? in : spoilt(output_size * sizeof(Real));
     const auto workspace = spoilt(executor->workspace_bytes());
-    copy(in.get(), staged.data(), staged.size() * sizeof(Real));
-    device_->run(*executor, {in.get(), out.get(), workspace.get()});
-    staged.resize(output_size);
+    device_->run(*executor, {in.get(), out.get(), workspace.get(), table.get()});
+    std::vector<Real> staged(output_size);
     copy(staged.data(), out.get(), output_size * sizeof(Real));
     return {staged.begin(), staged.end()};
   }
@@ -104,11 +113,20 @@ class Runner {
   std::unique_ptr<Device> device_;
 };
 
-inline Scalars noise_for(const Workload& workload, uint64_t seed, double amplitude = 1) {
-  const Noise noise{seed, workload.precision, amplitude};
-  Scalars values(workload.input().count * workload.input().pitch);
-  for (size_t i = 0; i < values.size(); ++i) values[i] = noise(static_cast<int64_t>(i));
+// Gaps and padding are NaN.
+inline Scalars filled(const Workload& workload, const Rows& rows, const Noise& noise) {
+  Scalars values(workload.bytes(rows) / scalar_bytes(workload.precision), NAN);
+  for (int64_t i = 0; i < rows.scalars(); ++i) values[rows.offset(i)] = noise(rows.offset(i));
   return values;
+}
+
+inline Scalars noise_for(const Workload& workload, uint64_t seed, double amplitude = 1) {
+  return filled(workload, workload.input(), {seed, workload.precision, amplitude});
+}
+
+// Empty unless the workload is a filter.
+inline Scalars factors_for(const Workload& workload, uint64_t seed) {
+  return filled(workload, workload.factors(), factor_noise(seed, workload.precision));
 }
 
 // Relative L2 distance between two outputs, padding aside.
@@ -116,7 +134,7 @@ inline double distance(const Workload& workload, const Scalars& result, const Sc
   const Rows rows = workload.output();
   Distance sum;
   for (int64_t i = 0; i < rows.count * rows.used; ++i)
-    sum.add(result[offset_of(rows, i)], reference[offset_of(rows, i)], 0);
+    sum.add(result[rows.offset(i)], reference[rows.offset(i)], 0);
   return std::sqrt(sum.error_squares / sum.reference_squares);
 }
 

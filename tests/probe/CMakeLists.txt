@@ -1,1 +1,1 @@
-fftune_test(fftune_harness)
+fftune_test(fftune_harness fftw_oracle)

@@ -10,6 +10,7 @@
 #include "runtime/table/table.hpp"
 #include "support/fftw_oracle.hpp"
 #include "support/gpu.hpp"
+#include "support/random_workloads.hpp"
 
 namespace fftune {
 namespace {
@@ -47,58 +48,82 @@ class Problem {
         workload_(parse_workload(name)),
         in_(workload_.bytes(workload_.input()), in_offset * scalar_bytes(workload_.precision)),
         out_(workload_.bytes(workload_.output()), out_offset * scalar_bytes(workload_.precision)),
-        workspace_(plan.workspace_size(), 3) {
+        workspace_(plan.workspace_size(), 3),
+        factors_(workload_.bytes(workload_.factors()),
+                 (in_offset ^ out_offset) * scalar_bytes(workload_.precision)) {
     draw_input();
   }
 
   void draw_input() {
-    static std::mt19937 random(1);
-    const Rows rows = workload_.input();
-    values_.clear();
-    bytes_.clear();
-    for (int64_t i = 0; i < rows.count * rows.pitch; ++i) {
-      const float single =
-          i % rows.pitch < rows.used ? std::uniform_real_distribution<float>(-1, 1)(random) : NAN;
-      const void* scalar = &values_.emplace_back(single);
-      bytes_.append(static_cast<const char*>(is_single() ? &single : scalar),
-                    scalar_bytes(workload_.precision));
-    }
-    check(cudaMemcpy(in_.get(), bytes_.data(), bytes_.size(), cudaMemcpyHostToDevice), "write the input");
-    check(cudaDeviceSynchronize(), "write the input");
+    input_ = draw(workload_.input(), in_);
+    table_ = draw(workload_.factors(), factors_, 2);
   }
 
   void enqueue(cudaStream_t stream) const {
-    plan_.execute(in_.get(), output().get(), workspace_.get(), plan_.workspace_size(), stream);
+    if (workload_.is_filter()) {
+      plan_.execute_filter(in_.get(), factors_.get(), output().get(), workspace_.get(),
+                           plan_.workspace_size(), stream);
+    } else {
+      plan_.execute(in_.get(), output().get(), workspace_.get(), plan_.workspace_size(), stream);
+    }
   }
 
   void expect_contract(double scale = 1) const {
     check(cudaDeviceSynchronize(), "run the transform");
     workspace_.read();
-    EXPECT_TRUE(workload_.inplace || in_.read() == bytes_) << "the input was written";
-    const std::vector<double> expected = transform_with_fftw(workload_, values_);
-    const std::string result = output().read();
+    EXPECT_TRUE(workload_.inplace || in_.read() == input_.bytes) << "the input was written";
+    EXPECT_TRUE(factors_.read() == table_.bytes) << "the factors were written";
+    const std::vector<double> expected = transform_with_fftw(workload_, input_.values, table_.values);
+    std::string result = output().read();
     const Rows rows = workload_.output();
     double difference = 0;
     double norm = 0;
-    for (int64_t i = 0; i < std::ssize(expected); ++i) {
-      if (i % rows.pitch >= rows.used) continue;
+    for (int64_t index = 0; index < rows.scalars(); ++index) {
+      const int64_t i = rows.offset(index);
       const double value = is_single() ? reinterpret_cast<const float*>(result.data())[i]
                                        : reinterpret_cast<const double*>(result.data())[i];
       difference += std::pow(value - scale * expected[i], 2);
       norm += std::pow(scale * expected[i], 2);
     }
     EXPECT_LT(std::sqrt(difference / norm), is_single() ? 1e-6 : 3e-15);
+
+    const Rows written = workload_.inplace && workload_.inverse() ? workload_.input() : rows;
+    const int size = scalar_bytes(workload_.precision);
+    for (int64_t i = 0; i < written.scalars(); ++i)
+      result.replace(written.offset(i) * size, size, size, '\xFF');
+    EXPECT_EQ(result.find_first_not_of('\xFF'), std::string::npos) << "a gap was written";
   }
 
  private:
+  struct Drawn {
+    std::vector<double> values;
+    std::string bytes;
+  };
+
+  // Gaps and padding are NaN.
+  Drawn draw(const Rows& rows, const FencedBuffer& buffer, float mean = 0) const {
+    static std::mt19937 random(1);
+    const int size = scalar_bytes(workload_.precision);
+    Drawn drawn{std::vector<double>(workload_.bytes(rows) / size),
+                std::string(workload_.bytes(rows), '\xFF')};
+    for (int64_t i = 0; i < rows.scalars(); ++i) {
+      const float single = mean + std::uniform_real_distribution<float>(-1, 1)(random);
+      const void* scalar = &(drawn.values[rows.offset(i)] = single);
+      std::memcpy(&drawn.bytes[rows.offset(i) * size], is_single() ? &single : scalar, size);
+    }
+    check(cudaMemcpy(buffer.get(), drawn.bytes.data(), drawn.bytes.size(), cudaMemcpyHostToDevice),
+          "write the input");
+    check(cudaDeviceSynchronize(), "write the input");
+    return drawn;
+  }
+
   bool is_single() const { return workload_.precision == Precision::f32; }
   const FencedBuffer& output() const { return workload_.inplace ? in_ : out_; }
 
   const Plan& plan_;
   Workload workload_;
-  FencedBuffer in_, out_, workspace_;
-  std::vector<double> values_;
-  std::string bytes_;
+  FencedBuffer in_, out_, workspace_, factors_;
+  Drawn input_, table_;
 };
 
 class GpuFallback : public testing::Test {
@@ -148,6 +173,35 @@ TEST_F(GpuFallback, AxesOfLengthOneTwoAndThree) {
   }
 }
 
+// The parameter is the seed.
+class GpuRandomFallback : public GpuFallback, public testing::WithParamInterface<int> {
+ protected:
+  void expect_contract_on(Workload (*vary)(Workload, std::mt19937_64&), int trials) {
+    std::mt19937_64 random(GetParam());
+    for (int trial = 0; trial < trials; ++trial) {
+      Workload plain = random_transform(trial % 2 == 0 ? 6 : 24, random);
+      if (trial % 4 == 3) plain.nx = int64_t{16} << random() % 5;  // for which cuFFT has kernels of their own
+      expect_contract(to_string(vary(plain, random)), trial % 3 == 0 ? -0.25 : 1, 2);
+    }
+  }
+};
+
+TEST_P(GpuRandomFallback, Filters) { expect_contract_on(random_filter, 12); }
+TEST_P(GpuRandomFallback, Layouts) { expect_contract_on(random_layout, 32); }
+INSTANTIATE_TEST_SUITE_P(Seeds, GpuRandomFallback, testing::Range(0, 8));
+
+TEST_F(GpuFallback, EachExecuteRefusesTheOthersPlans) {
+  const auto run = [](const char* name, bool as_filter) {
+    const Plan plan = plan_for(name);
+    return as_filter ? fftune_execute_filter(plan.get(), nullptr, nullptr, nullptr, nullptr, 0, nullptr)
+                     : fftune_execute(plan.get(), nullptr, nullptr, nullptr, 0, nullptr);
+  };
+  EXPECT_EQ(run("filter-f32-8", false), FFTUNE_ERROR_ARGUMENT);
+  EXPECT_THAT(fftune_last_error(), testing::HasSubstr("needs factors"));
+  EXPECT_EQ(run("r2c-f32-8", true), FFTUNE_ERROR_ARGUMENT);
+  EXPECT_THAT(fftune_last_error(), testing::HasSubstr("no filter"));
+}
+
 TEST_F(GpuFallback, AsksForOneStagingCopyBeyondCufftsWorkArea) {
   for (const char* name :
        {"c2c-f32-4096-b64", "r2c-f32-32x32x32", "c2r-f64-16x16x67", "r2c-f32-64x64-inplace"}) {
@@ -159,7 +213,11 @@ TEST_F(GpuFallback, AsksForOneStagingCopyBeyondCufftsWorkArea) {
 }
 
 // cuFFT alone is several percent off here.
-TEST_F(GpuFallback, LargeSpectrumThatIsNotHermitian) { expect_contract("c2r-f32-128x128x128"); }
+TEST_F(GpuFallback, LargeSpectrumThatIsNotHermitian) {
+  for (const char* name :
+       {"c2r-f32-128x128x128", "filter-f32-128x128x128", "filter-f32-128x128x128-from64x64x64-real"})
+    expect_contract(name);
+}
 
 TEST_F(GpuFallback, OnePlanServesManyThreadsAndStreams) {
   const std::string name = "c2r-f32-12x20x36";
@@ -182,7 +240,8 @@ TEST_F(GpuFallback, OnePlanServesManyThreadsAndStreams) {
 }
 
 TEST_F(GpuFallback, FirstCallIsCapturedAndReplaysOnNewInput) {
-  for (const std::string name : {"r2c-f64-10x14x18", "c2r-f32-10x14x18"}) {
+  for (const std::string name : {"r2c-f64-10x14x18", "c2r-f32-10x14x18", "filter-f32-10x14-from5x6",
+                                 "c2r-f64-6x8-b2-in1x10x2-out70x9x1"}) {
     const Plan plan = plan_for(name, 2);
     Problem problem(plan, name, 1, 1);
     const Stream stream = make_stream();

@@ -53,6 +53,46 @@ TEST(CheckBuffers, WorkspaceMustBeThereAndLongEnough) {
   EXPECT_THAT(complaint(1000, 2000, 0, 10, 10), HasSubstr("has 0 bytes"));
 }
 
+TEST(CheckBuffers, StridedSidesEndAtTheirLastValues) {
+  const char* every_other = "r2c-f64-8-in0x2-out0x2";  // 120 and 144 bytes
+  EXPECT_EQ(complaint(1000, 1120, 1264, 8, 8, every_other), "");
+  EXPECT_THAT(complaint(1000, 1112, 0, 0, 0, every_other), HasSubstr("overlap"));
+  EXPECT_THAT(complaint(1000, 1120, 1263, 8, 8, every_other), HasSubstr("the workspace overlaps"));
+}
+
+TEST(CheckBuffers, FactorsMustBeThereAlignedAndApart) {
+  const auto about = [](uintptr_t factors) {  // of 40 bytes, beside data of 32
+    return thrown_by([&] {
+      check_buffers(parse_workload("filter-f64-8-from4-real"),
+                    {address(1000), address(2000), address(3000), address(factors)}, 8, 8);
+    });
+  };
+  for (const uintptr_t adjacent : {960, 1032, 1960, 2032, 2960, 3008})
+    EXPECT_EQ(about(adjacent).status, FFTUNE_OK) << adjacent;
+  for (const uintptr_t inside : {968, 1024, 1968, 2024, 2968, 3000})
+    EXPECT_THAT(about(inside).message, HasSubstr("factors overlap")) << inside;
+  EXPECT_EQ(about(0).message, "the table of factors is null");
+  EXPECT_THAT(about(4004).message, HasSubstr("not aligned to 8"));
+}
+
+TEST(VariantFor, ComplexFactorsNeedTheAlignmentOfOneValue) {
+  const Program program{
+      {{.input_alignment = 16, .output_alignment = 16}, {.input_alignment = 4, .output_alignment = 4}}};
+  const auto chosen = [&](const char* name, uintptr_t factors) {
+    return variant_for(program, parse_workload(name), {address(32), address(64), nullptr, address(factors)});
+  };
+  EXPECT_EQ(chosen("filter-f32-8", 136), 0U);
+  EXPECT_EQ(chosen("filter-f32-8", 132), 1U);
+  EXPECT_EQ(chosen("filter-f32-8-real", 132), 0U);
+}
+
+TEST(CheckEntryPoint, EachNamesTheOther) {
+  EXPECT_THAT(thrown_by([] { check_entry_point(parse_workload("cfilter-f32-8"), false); }).message,
+              testing::EndsWith("with fftune_execute_filter"));
+  EXPECT_THAT(thrown_by([] { check_entry_point(parse_workload("c2c-f32-8"), true); }).message,
+              testing::EndsWith("with fftune_execute"));
+}
+
 TEST(CheckOptions, ScaleMustBeFiniteInThePrecisionAndReservedWordsZero) {
   const auto refusal = [](const fftune_options& options, Precision precision) {
     return thrown_by([&] { check_options(options, precision); });

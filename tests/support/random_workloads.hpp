@@ -1,0 +1,62 @@
+// Seeded filters and layouts, on a grid that the caller has drawn.
+#pragma once
+
+#include <random>
+
+#include "runtime/model/workload.hpp"
+
+namespace fftune {
+
+inline int64_t draw_between(int64_t least, int64_t most, std::mt19937_64& random) {
+  return least + static_cast<int64_t>(random() % (most - least + 1));
+}
+
+// Keeps the precision, shape, batch and placement, and whether the data is real.
+inline Workload random_filter(Workload workload, std::mt19937_64& random) {
+  workload.kind = workload.real() ? Kind::filter : Kind::cfilter;
+  workload.real_factors = random() % 2 == 0;
+  if (random() % 3 != 0) {
+    workload.from = workload.data_extents();
+    for (int64_t& length : workload.from)
+      length = random() % 4 == 0 ? length : draw_between(1, length, random);
+  }
+  return checked(workload);
+}
+
+// Keeps all else. Each side has padded rows, is a window, has interleaved items, or is several of these. An
+// input's items may overlap. A small grid can come out dense.
+inline Workload random_layout(Workload workload, std::mt19937_64& random) {
+  const auto slack = [&] { return draw_between(0, 1, random) * draw_between(1, 4, random); };
+  const auto draw = [&](int64_t row, bool unit_steps) -> Strides {
+    const bool interleaved = !unit_steps && random() % 3 == 0;
+    const int64_t x = interleaved ? workload.batch + slack() : unit_steps ? 1 : 1 + slack() / 3;
+    const int64_t y = x * (row + slack());
+    const int64_t z = y * (workload.ny + slack());
+    return {interleaved ? 1 : z * workload.nz + slack(), z, y, x};
+  };
+  const bool padded = workload.inplace && workload.real();
+  const Strides spectrum = draw(workload.nf(), padded);
+  const Strides signal = padded             ? Strides{2 * spectrum[0], 2 * spectrum[1], 2 * spectrum[2], 1}
+                         : workload.inplace ? spectrum
+                                            : draw(workload.nx, false);
+  workload.in_strides = workload.inverse() ? spectrum : signal;
+  workload.out_strides = workload.inverse() ? signal : spectrum;
+  if (!workload.inplace && random() % 8 == 0)
+    workload.in_strides[0] = draw_between(1, workload.in_strides[0], random);
+  return checked(workload);
+}
+
+// A plain workload of rank 1 to 3, with no length above `longest`.
+inline Workload random_transform(int64_t longest, std::mt19937_64& random) {
+  const int64_t rank = draw_between(1, 3, random);
+  const auto length = [&](int64_t axis) { return axis > rank ? 1 : draw_between(1, longest, random); };
+  return {static_cast<Kind>(random() % 4),
+          static_cast<Precision>(random() % 2),
+          length(3),
+          length(2),
+          length(1),
+          draw_between(1, 5, random),
+          random() % 4 == 0};
+}
+
+}  // namespace fftune
