@@ -33,6 +33,22 @@ int finite_calls(const Workload& workload) {
   return static_cast<int>(headroom(workload.precision).decades / decades) - 1;
 }
 
+// What one call is sure to draw through L2.
+int64_t touched_bytes(const Workload& workload) {
+  const Workload dense = without_strides(workload);
+  const size_t data = dense.bytes(dense.input()) + (dense.inplace ? 0 : dense.bytes(dense.output()));
+  return round_up(static_cast<int64_t>(data + dense.bytes(dense.factors())), kWorkspaceAlignment);
+}
+
+// With factors this small, neither a filter nor one of its passes gains more than a transform does.
+DeviceMemory make_factors(const Workload& filter, int64_t bytes, cudaStream_t stream) {
+  DeviceMemory factors = allocate_on_device(bytes);
+  const int64_t scalars = bytes / scalar_bytes(filter.precision);
+  const Noise noise{.seed = 1, .amplitude = 1 / std::sqrt(static_cast<double>(filter.points()))};
+  enqueue_noise({factors.get(), filter.precision, {1, scalars, scalars}}, noise, stream);
+  return factors;
+}
+
 class Event {
  public:
   Event() {
@@ -63,10 +79,15 @@ class Timer {
       if (subject.overwrites) sets_ = ceil_div(kMinCalls, finite_calls(workload));
     }
     if (protocol == Protocol::cold) {
-      sets_ = std::clamp(ceil_div(kColdCapacities * l2_bytes_, in_bytes_ + out_bytes_), sets_, kMaxColdSets);
+      sets_ = std::clamp(ceil_div(kColdCapacities * l2_bytes_, touched_bytes(workload)), sets_, kMaxColdSets);
     }
     set_bytes_ = in_bytes_ + out_bytes_ + workspace_bytes;
     memory_ = allocate_on_device(sets_ * set_bytes_);
+    if (workload.is_filter()) {
+      const int64_t bytes = padded(workload.bytes(workload.factors()));
+      factors_step_ = protocol == Protocol::cold ? bytes : 0;
+      factors_ = make_factors(workload, bytes + (sets_ - 1) * factors_step_, stream);
+    }
     if (protocol == Protocol::cold || protocol == Protocol::span) flush_ = allocate_on_device(2 * l2_bytes_);
   }
 
@@ -108,7 +129,8 @@ class Timer {
 
   Buffers buffers(int64_t set) const {
     char* in = memory_.get() + set * set_bytes_;
-    return {in, workload_.inplace ? in : in + in_bytes_, in + in_bytes_ + out_bytes_};
+    return {in, workload_.inplace ? in : in + in_bytes_, in + in_bytes_ + out_bytes_,
+            factors_.get() + set * factors_step_};
   }
 
   void enqueue_calls(const Subject& subject) const {
@@ -150,8 +172,9 @@ class Timer {
   int64_t l2_bytes_, in_bytes_, out_bytes_;
   int64_t set_bytes_ = 0;
   int64_t sets_ = 1;
-  bool spent_ = true;  // the buffers do not hold fresh noise
-  DeviceMemory memory_, flush_;
+  int64_t factors_step_ = 0;  // between the factors of two sets, which share them unless they must be cold
+  bool spent_ = true;         // the buffers do not hold fresh noise
+  DeviceMemory memory_, factors_, flush_;
   Event start_, stop_;
   std::map<const Subject*, Graph> graphs_;
   std::map<int, Graph> separators_;
