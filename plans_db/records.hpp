@@ -21,7 +21,10 @@ struct Toolchain {
   bool operator==(const Toolchain&) const = default;
 };
 
-// One invocation of tune, bench or accuracy.
+// Starts the notes of a run that is marked for heat, and not for others' work.
+constexpr std::string_view kHotNote = "the driver holds the GPU's clock down for heat";
+
+// One invocation of bench or accuracy, or one round of tune over its workloads.
 struct Run {
   std::string id;       // unique across machines; the store assigns it
   std::string started;  // UTC, ISO 8601 with microseconds; the store assigns it
@@ -32,7 +35,7 @@ struct Run {
   std::string objective;  // tune: "warm" or "cold"
   std::string effort;     // tune: "quick", "normal" or "thorough"
   bool rehearsed = false;
-  bool shared = false;  // others were using the GPU
+  bool shared = false;  // its times are in doubt: others were using the GPU, or see kHotNote
   std::string limits;   // the target whose limits were imposed on this GPU, or empty
   std::string notes;    // what was seen of the machine, for people
 };

@@ -64,6 +64,8 @@ Run Store::begin_run(Run run, std::span<const Workload> workloads) {
   return run;
 }
 
+void Store::record(const Run& run) { write_all(database_, "runs", std::span(&run, 1)); }
+
 void Store::record(const Run& run, const Workload& workload, std::span<const Trial> trials) {
   write_all(database_, "trials", trials, run.id, workload);
 }

@@ -27,6 +27,8 @@ class Store {
 
   // Returns the run with its id and start time. Its workloads start as untuned results.
   Run begin_run(Run run, std::span<const Workload> workloads);
+  // For a run whose marks or notes have changed since it began.
+  void record(const Run& run);
   // Adds the trials, replacing those of the same numbers.
   void record(const Run& run, const Workload& workload, std::span<const Trial> trials);
   void record(const Run& run, const Result& result);

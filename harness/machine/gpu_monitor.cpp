@@ -1,6 +1,7 @@
 #include "harness/machine/gpu_monitor.hpp"
 
 #include <nvml.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -23,7 +24,7 @@ constexpr std::array kReasons{
     Reason{nvmlClocksEventReasonSyncBoost, "sync boost", false},
     Reason{nvmlClocksEventReasonDisplayClockSetting, "display clock", false},
     Reason{nvmlClocksThrottleReasonHwSlowdown, "hardware slowdown", true},
-    Reason{nvmlClocksEventReasonSwThermalSlowdown, "thermal slowdown", true},
+    Reason{nvmlClocksEventReasonSwThermalSlowdown, "thermal slowdown", false},
     Reason{nvmlClocksThrottleReasonHwThermalSlowdown, "hardware thermal slowdown", true},
     Reason{nvmlClocksThrottleReasonHwPowerBrakeSlowdown, "power brake", true},
 };
@@ -59,6 +60,8 @@ bool Conditions::throttled() const {
   return std::ranges::any_of(
       kReasons, [&](const Reason& reason) { return reason.throttles && (reasons & reason.bit) != 0; });
 }
+
+bool Conditions::hot() const { return (reasons & nvmlClocksEventReasonSwThermalSlowdown) != 0; }
 
 std::string to_string(const Conditions& conditions) {
   std::string text;
@@ -140,8 +143,10 @@ Activity GpuMonitor::activity() const {
   Activity activity{.computing = process_ids(nvml.nvmlDeviceGetComputeRunningProcesses, nvml.device)};
   const auto drawing =
       process_ids(nvml.nvmlDeviceGetGraphicsRunningProcesses, nvml.device).value_or(std::vector<unsigned>{});
-  activity.display = !drawing.empty() || ask<nvmlEnableState_t>(nvml.nvmlDeviceGetDisplayActive,
-                                                                nvml.device) == NVML_FEATURE_ENABLED;
+  // Under WSL2, NVML counts what Windows draws and lists none of its processes.
+  activity.display =
+      !drawing.empty() || access("/dev/dxg", F_OK) == 0 ||
+      ask<nvmlEnableState_t>(nvml.nvmlDeviceGetDisplayActive, nvml.device) == NVML_FEATURE_ENABLED;
   // Browsers and compositors hold idle compute contexts. An id of 0 is one that a container hides.
   if (activity.computing) {
     std::erase_if(*activity.computing,

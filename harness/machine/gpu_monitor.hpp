@@ -15,9 +15,11 @@ struct Conditions {
   std::optional<unsigned> celsius;
   uint64_t reasons = 0;  // NVML's mask of reasons for which the clocks are below their maximum
 
-  // Slowed by heat or by the hardware. Idling and the software power cap are everyday states, and matter only
-  // if they move the clock.
+  // Slowed by the hardware, in bursts that the clock's reading does not show. What the driver does, for power
+  // or for heat, matters only if it moves the clock.
   bool throttled() const;
+  // The driver holds the clock down for heat. A laptop's may say so all day.
+  bool hot() const;
 };
 
 std::string to_string(const Conditions& conditions);

@@ -1,6 +1,5 @@
 #include "harness/machine/machine_claim.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <sys/file.h>
@@ -26,6 +25,8 @@ using WhenBusy = ClaimOptions::WhenBusy;
 constexpr std::chrono::milliseconds kPollInterval{50};
 // Monitoring tools alone can show a percent or two.
 constexpr unsigned kIdleUtilisation = 5;
+// A desktop on a GPU at its idle clock can show this much. More is a game, or work that also draws.
+constexpr unsigned kDesktopUtilisation = 40;
 
 // Not $TMPDIR, which differs between users and between jobs.
 std::filesystem::path lock_folder(const ClaimOptions& options) {
@@ -41,22 +42,13 @@ std::filesystem::path lock_folder(const ClaimOptions& options) {
                             path.string(), cause));
 }
 
-// The file stays for ever and belongs to whoever came first, in a folder where anyone may plant a link.
+// The file stays for ever and belongs to whoever came first.
 Descriptor open_lock(const std::filesystem::path& path) {
-  constexpr int kFlags = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
   if (std::error_code ignored; std::filesystem::create_directories(path.parent_path(), ignored)) {
     chmod(path.parent_path().c_str(), 01777);
   }
-  Descriptor file(open(path.c_str(), kFlags | O_RDWR | O_CREAT | O_EXCL, 0666));
-  if (file) {
-    fchmod(file.get(), 0666);  // whatever the umask
-  } else if (errno == EEXIST) {
-    // In a sticky folder, Linux refuses O_CREAT on another user's file.
-    file = Descriptor(open(path.c_str(), kFlags | O_RDWR));
-  }
-  struct stat status{};
-  if (!file || fstat(file.get(), &status) != 0) refuse_lock(path, std::generic_category().message(errno));
-  if (!S_ISREG(status.st_mode) || status.st_nlink != 1) refuse_lock(path, "it is not a plain file");
+  Descriptor file = open_for_locking(path);
+  if (!file) refuse_lock(path, std::generic_category().message(errno));
   return file;
 }
 
@@ -80,8 +72,9 @@ std::string signs_of_use(const Activity& activity) {
     return fmt::format("NVML shows compute process {}{}", fmt::join(*activity.computing, ", "),
                        activity.utilisation ? fmt::format(" and {}% utilisation", utilisation) : "");
   }
-  if (activity.display || utilisation <= kIdleUtilisation) return {};
-  return fmt::format("NVML shows {}% utilisation by processes that it does not list", utilisation);
+  if (utilisation <= (activity.display ? kDesktopUtilisation : kIdleUtilisation)) return {};
+  return fmt::format("NVML shows {}% utilisation by processes that {}", utilisation,
+                     activity.display ? "draw, or that it does not list" : "it does not list");
 }
 
 // Polls until `obstacle` returns nothing or patience ends, and returns its last answer.
@@ -105,34 +98,46 @@ std::string outwait(const std::function<std::string()>& obstacle, const ClaimOpt
 
 }  // namespace
 
-MachineClaim::MachineClaim(const std::string& uuid, const ClaimOptions& options, std::ostream& log) {
+Descriptor lock_gpu(const std::string& uuid, const ClaimOptions& options, std::ostream& log) {
   std::string name = "fftune-" + uuid + ".lock";
   std::ranges::replace(name, '/', '-');  // older drivers name a slice MIG-GPU-.../1/0
   const std::filesystem::path path = lock_folder(options) / name;
-  lock_ = open_lock(path);
-  if (const std::string holder = outwait([&] { return try_lock(lock_, path); }, options, log);
+  Descriptor lock = open_lock(path);
+  if (const std::string holder = outwait([&] { return try_lock(lock, path); }, options, log);
       !holder.empty()) {
     throw std::runtime_error(
         fmt::format("{} is busy: {}; add --when-busy wait to queue behind it", uuid, holder));
   }
+  return lock;
+}
 
-  const GpuMonitor monitor(uuid);
-  Activity activity;
-  const std::string seen = outwait([&] { return signs_of_use(activity = monitor.activity()); }, options, log);
-  shared_ = !seen.empty();
-  if (shared_ && options.when_busy != WhenBusy::share) {
+MachineClaim::MachineClaim(const std::string& uuid, const ClaimOptions& options, std::ostream& log)
+    : monitor_(uuid), options_(options), lock_(lock_gpu(uuid, options, log)) {
+  std::string seen = look_again(log);
+  if (!seen.empty() && options.when_busy != WhenBusy::share) {
     throw std::runtime_error(
         fmt::format("{} is busy: {}; add --when-busy wait, or --when-busy share to go on with the run marked "
                     "as shared",
                     uuid, seen));
   }
+  Activity activity;
+  // A desktop will not go away, so it is neither refused nor waited for beyond the grace.
+  const auto desktop_load = [&] {
+    activity = monitor_.activity();
+    const unsigned utilisation = activity.utilisation.value_or(0);
+    return seen.empty() && activity.display && utilisation > kIdleUtilisation
+               ? fmt::format("its desktop keeps it {}% busy", utilisation)
+               : "";
+  };
+  seen += outwait(desktop_load, {.grace = options.grace}, log);
+  shared_ = !seen.empty();
 
   std::vector<std::string> notes;
   if (shared_) notes.push_back("the GPU is shared: " + seen);
   if (activity.display) notes.emplace_back("the GPU drives a display");
   if (!activity.computing) {
     notes.push_back("cannot tell whether others use the GPU: " +
-                    (monitor.obstacle().empty() ? "NVML does not list its processes" : monitor.obstacle()));
+                    (monitor_.obstacle().empty() ? "NVML does not list its processes" : monitor_.obstacle()));
   }
   for (const std::string& note : notes) log << "note: " << note << '\n';
   if (options.lock_clocks) {
@@ -140,6 +145,10 @@ MachineClaim::MachineClaim(const std::string& uuid, const ClaimOptions& options,
     notes.emplace_back("the clocks were locked");
   }
   notes_ = fmt::format("{}", fmt::join(notes, "; "));
+}
+
+std::string MachineClaim::look_again(std::ostream& log) const {
+  return outwait([&] { return signs_of_use(monitor_.activity()); }, options_, log);
 }
 
 }  // namespace fftune

@@ -27,6 +27,14 @@ std::string flaw(const Conditions& before, const Conditions& after,
   return std::ranges::any_of(series, drifts) ? "the samples drifted" : "";
 }
 
+Doubt find_doubt(const GpuMonitor& monitor, const Conditions& conditions,
+                 const std::function<bool()>& time_is_shared) {
+  // One process is this one, under whatever number a container gives it.
+  const auto computing = monitor.activity().computing;
+  if ((computing && computing->size() > 1) || time_is_shared()) return Doubt::shared;
+  return conditions.hot() ? Doubt::hot : Doubt::none;
+}
+
 }  // namespace
 
 bool drifts(std::span<const double> series) {
@@ -45,14 +53,16 @@ bool drifts(std::span<const double> series) {
 }
 
 Steadiness take_steady(const GpuMonitor& monitor,
-                       const std::function<std::vector<std::vector<double>>()>& take) {
+                       const std::function<std::vector<std::vector<double>>()>& take,
+                       const std::function<bool()>& time_is_shared) {
   Conditions before = monitor.read();
   for (int takes = 1;; ++takes) {
     const auto series = take();
     const Conditions after = monitor.read();
     const std::string spoilt = flaw(before, after, series);
-    if (spoilt.empty()) return {true, to_string(after)};
-    if (takes == kMaxTakes) return {false, spoilt + ": " + to_string(after)};
+    const Doubt doubt = time_is_shared ? find_doubt(monitor, after, time_is_shared) : Doubt::none;
+    if (takes == kMaxTakes || (spoilt.empty() && doubt == Doubt::none))
+      return {spoilt.empty(), (spoilt.empty() ? "" : spoilt + ": ") + to_string(after), doubt};
     before = after;
   }
 }

@@ -1,12 +1,17 @@
 #pragma once
 
-#include "harness/machine/gpu_monitor.hpp"
+#include "harness/timing/steady.hpp"
 #include "probe/timing/timing.hpp"
 
 namespace fftune {
 
-// time_subjects(), taken again while the GPU is throttled or the samples drift.
-Timings time_steadily(const GpuMonitor& monitor, const Workload& workload, std::span<const Subject> subjects,
-                      Protocol protocol, int samples);
+struct WatchedTimings : Timings {
+  Doubt doubt = Doubt::none;
+};
+
+// time_subjects(), taken again while the GPU is throttled or the samples drift. A run that is `marked`
+// already needs no watch for doubts.
+WatchedTimings time_steadily(const GpuMonitor& monitor, const Workload& workload,
+                             std::span<const Subject> subjects, Protocol protocol, int samples, bool marked);
 
 }  // namespace fftune

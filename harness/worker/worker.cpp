@@ -100,10 +100,14 @@ Verdict Worker::validate(const Workload& workload, const std::optional<Program>&
           result.contains("error") ? std::optional(result["error"].get<double>()) : std::nullopt};
 }
 
-Timings Worker::time(const Workload& workload, const std::vector<SubjectRequest>& requests, Protocol protocol,
-                     int samples, Deadline deadline) {
+WatchedTimings Worker::time(const Workload& workload, const std::vector<SubjectRequest>& requests,
+                            Protocol protocol, int samples, bool marked, Deadline deadline) {
   return call("time",
-              {{"workload", workload}, {"subjects", requests}, {"protocol", protocol}, {"samples", samples}},
+              {{"workload", workload},
+               {"subjects", requests},
+               {"protocol", protocol},
+               {"samples", samples},
+               {"marked", marked}},
               deadline);
 }
 

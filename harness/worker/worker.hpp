@@ -8,9 +8,9 @@
 #include <stdexcept>
 
 #include "harness/machine/gpu_info.hpp"
+#include "harness/timing/steady_timing.hpp"
 #include "harness/worker/process.hpp"
 #include "probe/checks/validation.hpp"
-#include "probe/timing/protocol.hpp"
 
 namespace fftune {
 
@@ -53,8 +53,8 @@ class Worker {
   void require_memory(const Workload& workload, Deadline deadline);
   // Without a program, validates the cuFFT fallback.
   Verdict validate(const Workload& workload, const std::optional<Program>& program, Deadline deadline);
-  Timings time(const Workload& workload, const std::vector<SubjectRequest>& requests, Protocol protocol,
-               int samples, Deadline deadline);
+  WatchedTimings time(const Workload& workload, const std::vector<SubjectRequest>& requests,
+                      Protocol protocol, int samples, bool marked, Deadline deadline);
 
  private:
   struct Connection;

@@ -39,6 +39,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceLimits, model, shared_per_block, shared
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuInfo, limits, uuid, driver, cufft)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SubjectRequest, kind, program)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Samples, calls, overhead)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timings, samples, steady, conditions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WatchedTimings, samples, steady, conditions, doubt)
 
 }  // namespace fftune

@@ -44,7 +44,8 @@ class Server {
     start_device();
     const Workload workload = request["workload"];
     if (verb == "validate") return check_program(workload, request["program"]);
-    if (verb == "time") return time(workload, request["subjects"], request["protocol"], request["samples"]);
+    if (verb == "time")
+      return time(workload, request["subjects"], request["protocol"], request["samples"], request["marked"]);
     require_memory(*device_, workload);
     return {};
   }
@@ -78,13 +79,13 @@ class Server {
             workload.inplace || request.kind == SubjectRequest::Kind::lone_pass};
   }
 
-  Timings time(const Workload& workload, const std::vector<SubjectRequest>& requests, Protocol protocol,
-               int samples) {
+  WatchedTimings time(const Workload& workload, const std::vector<SubjectRequest>& requests,
+                      Protocol protocol, int samples, bool marked) {
     if (!monitor_) refuse("the host checks results and gives no times");
     std::vector<Subject> subjects;
     subjects.reserve(requests.size());
     for (const SubjectRequest& request : requests) subjects.push_back(subject_for(workload, request));
-    return time_steadily(*monitor_, workload, subjects, protocol, samples);
+    return time_steadily(*monitor_, workload, subjects, protocol, samples, marked);
   }
 
   int ordinal_ = kHostDevice;

@@ -1,6 +1,5 @@
 #include "plans_db/storage/writer_lock.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -42,7 +41,7 @@ bool still_at(const Descriptor& file, const std::filesystem::path& path) {
 WriterLock::WriterLock(const std::filesystem::path& database)
     : path_(std::filesystem::weakly_canonical(std::filesystem::absolute(database)).string() + "-lock") {
   while (!file_ || !still_at(file_, path_)) {
-    file_ = Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666));
+    file_ = open_for_locking(path_);
     if (file_ && flock(file_.get(), LOCK_EX | LOCK_NB) == 0) continue;
     if (errno == EWOULDBLOCK) {
       throw std::runtime_error(fmt::format(

@@ -28,7 +28,12 @@ class Descriptor {
 // Throws FFTUNE_ERROR_FILE if the file is unreadable or holds more than `limit` bytes.
 std::string read_file(const std::filesystem::path& path, size_t limit);
 
-// Readers see the old file or the whole new one, whatever happens. Throws std::system_error.
+// Readers see the old file or the whole new one, with the old one's mode, whatever happens. A device, a pipe
+// or a stream such as /dev/stdout is written to instead. Throws std::system_error.
 void write_atomically(const std::filesystem::path& path, std::string_view bytes);
+
+// Opens or creates a plain file that every user can flock(), in a folder where anyone may plant a link. On
+// failure it returns none, and errno says why.
+Descriptor open_for_locking(const std::filesystem::path& path);
 
 }  // namespace fftune

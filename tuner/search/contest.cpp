@@ -58,7 +58,7 @@ Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winn
     const auto& [run, old] = incumbent;
     const Trial check = old.program ? trials.check(old.recipe, old.program) : Trial{};
     if (check.outcome == Outcome::unmeasured) return failure(workload, "could not measure: " + check.reason);
-    superseded.push_back(run.id);
+    if (!run.id.empty()) superseded.push_back(run.id);
     if (check.outcome != Outcome::ok) continue;
     finalists.push_back({old.recipe, old.program, check.error.value_or(0)});
     results.push_back(old);
@@ -106,7 +106,7 @@ Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winn
   }
 
   Result result = results[best];
-  result.complete = !trials.cut_short();
+  result.complete = !trials.cut_short() && !trials.missed_some();
   result.time_us = times[best].objective.samples.median_us();
   result.cufft_us = times.back().objective.samples.median_us();
   result.conditions = conditions;

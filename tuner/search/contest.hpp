@@ -6,7 +6,8 @@
 
 namespace fftune {
 
-// Searches, then races the finalists against the incumbents and cuFFT.
+// Searches, then races the finalists against the incumbents and cuFFT. An incumbent from outside the
+// database has a run with no id.
 Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winner>& incumbents,
                     const std::vector<Recipe>& seeds, const Toolchain& toolchain);
 

@@ -13,8 +13,7 @@ Journal::Journal(SharedStore& shared, const Workload& workload) : shared_(shared
 void Journal::remember(const Trial& trial) {
   if (trial.outcome == Outcome::ok && (trial.phase == Phase::pass || trial.phase == Phase::plan)) {
     timed_[trial.recipe] = trial;
-  } else if (trial.outcome == Outcome::compile_error || trial.outcome == Outcome::fault ||
-             trial.outcome == Outcome::hang) {
+  } else if (bans_its_recipe(trial.outcome)) {
     banned_[trial.recipe] = trial;
   }
 }

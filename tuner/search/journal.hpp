@@ -16,6 +16,10 @@ struct SharedStore {
   std::mutex mutex;
 };
 
+inline bool bans_its_recipe(Outcome outcome) {
+  return outcome == Outcome::compile_error || outcome == Outcome::fault || outcome == Outcome::hang;
+}
+
 class Journal {
  public:
   Journal(SharedStore& shared, const Workload& workload);

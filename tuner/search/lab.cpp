@@ -154,10 +154,11 @@ Trial Lab::validate(const Workload& workload, const std::optional<Program>& prog
 
 std::vector<Trial> Lab::time(const Workload& workload, const std::vector<SubjectRequest>& subjects,
                              Protocol protocol, int samples, std::string* conditions) {
-  Timings timings;
+  WatchedTimings timings;
   const Trial together = attempt_on_device(workload, [&](Deadline deadline) {
-    timings = device_.time(workload, subjects, protocol, samples, deadline);
+    timings = device_.time(workload, subjects, protocol, samples, options_.marked, deadline);
   });
+  if (timings.doubt != Doubt::none) throw DoubtfulTimes(timings.doubt);
   std::vector<Trial> outcomes(subjects.size(), together);
   if (together.outcome == Outcome::ok) {
     if (conditions) *conditions = timings.conditions;

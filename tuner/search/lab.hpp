@@ -22,6 +22,12 @@ struct BrokenDevice : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
+// The times of a run that bears no mark are in doubt. They are dropped, and count against no candidate.
+struct DoubtfulTimes : std::runtime_error {
+  explicit DoubtfulTimes(Doubt cause) : runtime_error("the GPU's times are in doubt"), doubt(cause) {}
+  Doubt doubt;
+};
+
 struct LabOptions {
   std::filesystem::path worker;
   std::filesystem::path cache;  // empty for none
@@ -29,6 +35,7 @@ struct LabOptions {
   DeviceLimits limits;
   Deadline deadline = kNever;
   double patience_seconds = 30;  // before a small job counts as hung; large ones get more
+  bool marked = false;           // the run says already that its times are in doubt
 };
 
 struct Built {
@@ -52,7 +59,7 @@ class Lab {
   void require_memory(const Workload& workload);
   // Without a program, validates the cuFFT fallback.
   Trial validate(const Workload& workload, const std::optional<Program>& program);
-  // In turns. One that fails does not keep the others from their times.
+  // In turns. One that fails does not keep the others from their times. Throws DoubtfulTimes.
   std::vector<Trial> time(const Workload& workload, const std::vector<SubjectRequest>& subjects,
                           Protocol protocol, int samples, std::string* conditions = nullptr);
 

@@ -19,6 +19,11 @@ double microseconds(const Trial* trial) {
   return trial && trial->outcome == Outcome::ok ? trial->samples.median_us() : INFINITY;
 }
 
+Trial without_ban(Trial trial) {
+  if (bans_its_recipe(trial.outcome)) trial.outcome = Outcome::rejected;
+  return trial;
+}
+
 }  // namespace
 
 std::vector<Built> Trials::build(const std::vector<Recipe>& recipes, Alignments alignments,
@@ -109,20 +114,24 @@ void Trials::screen_portion(Phase phase, const std::vector<Recipe>& recipes) {
     }
     const std::vector<Times> times = time(subjects, samples, nullptr);
     for (size_t e = 0; e < slots.size(); ++e) *slots[e] = times[e].worst;
-    journal_.finish(std::span(trials).subspan(first, count), std::span(outcomes).subspan(first, count));
+    finish(std::span(trials).subspan(first, count), std::span(outcomes).subspan(first, count));
   }
 }
 
+void Trials::finish(std::span<Trial> trials, std::span<const Trial> outcomes) {
+  missed_some_ = missed_some_ || std::ranges::count(outcomes, Outcome::unmeasured, &Trial::outcome) > 0;
+  journal_.finish(trials, outcomes);
+}
+
 Trial Trials::record_check(const std::string& recipe, const std::function<Trial()>& run) {
-  if (const Trial* ban = journal_.settled(Phase::check, recipe)) return *ban;
   std::vector<Trial> trial = journal_.begin(Phase::check, {recipe});
   Trial attempt = run();
-  journal_.finish(trial, {&attempt, 1});
+  finish(trial, {&attempt, 1});
   return attempt;
 }
 
 Trial Trials::check(const std::string& recipe, const std::optional<Program>& program) {
-  return record_check(recipe, [&] { return lab_.validate(workload_, program); });
+  return record_check(recipe, [&] { return without_ban(lab_.validate(workload_, program)); });
 }
 
 std::vector<Finalist> Trials::check(std::vector<Recipe> recipes) {
@@ -141,7 +150,7 @@ std::vector<Finalist> Trials::check(std::vector<Recipe> recipes) {
       return ready.outcome == Outcome::ok ? lab_.validate(workload_, program) : ready;
     });
     if (attempt.outcome == Outcome::ok) {
-      passed.push_back({name, built[i].program, attempt.error.value_or(0)});
+      passed.push_back({name, built[i].program, attempt.error.value_or(0), /*drafted=*/true});
     } else {
       last_rejection_ = attempt.reason;
     }
@@ -162,10 +171,11 @@ std::vector<Trials::Times> Trials::race(const std::vector<Finalist>& finalists, 
   std::vector<Times> times = time(subjects, kRaceSamples, &conditions);
   std::vector<Trial> outcomes;
   outcomes.reserve(times.size());
-  for (const auto& [objective, worst] : times) {
-    outcomes.push_back(worst.outcome == Outcome::ok ? objective : worst);
+  for (size_t f = 0; f < times.size(); ++f) {
+    const Trial& told = times[f].worst.outcome == Outcome::ok ? times[f].objective : times[f].worst;
+    outcomes.push_back(f < finalists.size() && finalists[f].drafted ? told : without_ban(told));
   }
-  journal_.finish(trials, outcomes);
+  finish(trials, outcomes);
   return times;
 }
 

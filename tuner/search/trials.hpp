@@ -15,6 +15,7 @@ struct Finalist {
   std::string recipe;
   std::optional<Program> program;  // none for the cuFFT fallback
   double error = 0;
+  bool drafted = false;  // by this build from the recipe, which alone can answer for its faults
 };
 
 class Trials {
@@ -30,6 +31,8 @@ class Trials {
   const Workload& workload() const { return workload_; }
   const DeviceLimits& limits() const { return lab_.limits(); }
   bool cut_short() const { return cut_short_; }
+  // Some trial could not be measured, so another try may find more.
+  bool missed_some() const { return missed_some_; }
   // Why the last recipe to fail its check did.
   const std::string& last_rejection() const { return last_rejection_; }
 
@@ -38,7 +41,8 @@ class Trials {
 
   // Builds each for every alignment, and returns those that pass. On the host, it checks their source.
   std::vector<Finalist> check(std::vector<Recipe> recipes);
-  // For a program that is already built, or the fallback.
+  // For a program that was stored, or the fallback. Its recipe may give another program today, so it neither
+  // suffers that recipe's ban nor causes one.
   Trial check(const std::string& recipe, const std::optional<Program>& program);
 
   struct Times {
@@ -53,6 +57,7 @@ class Trials {
   std::vector<Built> build(const std::vector<Recipe>& recipes, Alignments alignments, int architecture);
   std::vector<Times> time(const std::vector<SubjectRequest>& subjects, int samples, std::string* conditions);
   void screen_portion(Phase phase, const std::vector<Recipe>& recipes);
+  void finish(std::span<Trial> trials, std::span<const Trial> outcomes);
   Trial record_check(const std::string& recipe, const std::function<Trial()>& run);
 
   Lab& lab_;
@@ -61,6 +66,7 @@ class Trials {
   Protocol objective_;
   Deadline screen_until_;
   bool cut_short_ = false;
+  bool missed_some_ = false;
   std::string last_rejection_;
 };
 

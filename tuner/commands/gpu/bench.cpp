@@ -98,8 +98,12 @@ class Bench {
     try {
       const Field& field = fields_.try_emplace(&entry, table_, entry, patient_, vkfft_).first->second;
       const size_t count = protocol == Protocol::warm ? field.subjects.size() : field.under_every_protocol;
-      const Timings timings =
-          time_steadily(monitor_, entry.workload, std::span(field.subjects).first(count), protocol, kSamples);
+      const WatchedTimings timings = time_steadily(
+          monitor_, entry.workload, std::span(field.subjects).first(count), protocol, kSamples, run_.shared);
+      if (timings.doubt != Doubt::none) {
+        mark(run_, timings.doubt);
+        if (!run_.id.empty()) store_.record(run_);
+      }
       if (!timings.steady) return unmeasured(timings.conditions);
       std::vector<Measurement> measurements;
       measurements.reserve(count);

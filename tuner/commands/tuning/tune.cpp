@@ -6,18 +6,17 @@
 
 #include "kernels/embedded.hpp"
 #include "runtime/support/failure.hpp"
-#include "runtime/support/parallel.hpp"
 #include "runtime/support/text.hpp"
 #include "tuner/commands/gpu/gpu_run.hpp"
-#include "tuner/commands/tuning/progress.hpp"
-#include "tuner/search/contest.hpp"
+#include "tuner/commands/tuning/round.hpp"
 #include "tuner/workloads/workload_list.hpp"
 
 namespace fftune {
 namespace {
 
 constexpr double kStartSeconds = 120;
-constexpr double kScreeningShare = 0.5;  // of a workload's time; the finalists need the rest
+constexpr double kShortestRoundSeconds = 3;  // to start the workers, and check and race some finalists
+constexpr int kMaxVainRounds = 2;
 
 std::vector<Workload> shard_of(const std::vector<Workload>& workloads, const Shard& shard) {
   std::vector<Workload> mine;
@@ -66,99 +65,34 @@ std::string summary(const Result& result) {
          result.note;
 }
 
-// Tunes a run's workloads, a few at a time, so that some compile while another is on the GPU.
-class Tuning {
- public:
-  Tuning(Store& store, const Run& run, const LabOptions& lab, const std::vector<Workload>& workloads)
-      : shared_{store, store.begin_run(run, workloads)},
-        lab_(lab),
-        deadline_(lab.deadline),
-        effort_(*effort_named(run.effort)),
-        lanes_(std::clamp(core_count() / 4, 2, 4)),
-        waiting_(std::ssize(workloads)),
-        progress_(run.rehearsed ? "rehearsing" : "tuning", workloads.size()) {
-    if (run.rehearsed) return;
-    for (const auto& [from, result] : store.winners()) {
-      if (result.program && !from.rehearsed) past_winners_.emplace_back(result.workload, result.recipe);
+std::string counted(size_t workloads) {
+  return fmt::format("{} workload{}", workloads, workloads == 1 ? "" : "s");
+}
+
+// Goes back to what could not be measured once, and to what was cut short for as long as there is time. Times
+// that fall into doubt are taken again once the GPU is free, or else in a marked run.
+void tune_in_rounds(Store& store, Run run, LabOptions lab, const MachineClaim* claim,
+                    std::vector<Task>& tasks) {
+  std::vector<Task*> open(tasks.size());
+  std::ranges::transform(tasks, open.begin(), [](Task& task) { return &task; });
+  for (int whole_rounds = 0, vain_rounds = 0;;) {
+    lab.marked = run.shared;
+    const Doubt doubt = tune_round(store, run, lab, open);
+    whole_rounds += doubt == Doubt::none ? 1 : 0;
+    const size_t closed = std::erase_if(open, [&](const Task* task) {
+      return task->left == Task::Left::nothing || (task->left == Task::Left::unmeasured && whole_rounds > 1);
+    });
+    if (open.empty() || seconds_until(lab.deadline) < kShortestRoundSeconds) return;
+    if (doubt != Doubt::none) {
+      vain_rounds = closed == 0 ? vain_rounds + 1 : 0;
+      // NVML may not see those whom the timing saw, so its word is taken only while the work gets on.
+      if (doubt == Doubt::hot || vain_rounds == kMaxVainRounds || !claim->look_again(std::cerr).empty())
+        mark(run, doubt);
     }
+    std::cerr << fmt::format("Going back to {}{}\n", counted(open.size()),
+                             doubt == Doubt::shared ? ", as others used the GPU" : "");
   }
-
-  int lanes() const { return lanes_; }
-
-  Result settle(const Workload& workload) {
-    const double share = std::min(1.0, static_cast<double>(lanes_) / static_cast<double>(waiting_--));
-    const std::vector<Winner> incumbents =
-        locked([&] { return shared_.store.incumbents(shared_.run, workload); });
-    if (incumbents.size() == 1 && is_settled(incumbents.front())) {
-      progress_.done(to_string(workload) + ": already done", false);
-      return incumbents.front().result;
-    }
-    Result result{.workload = workload};
-    try {
-      result =
-          decide(workload, incumbents,
-                 deadline_ == kNever ? kNever : after(kScreeningShare * share * seconds_until(deadline_)));
-    } catch (const OutOfTime& late) {
-      result.note = late.what();
-    } catch (const Failure& failure) {
-      if (failure.status() != FFTUNE_ERROR_OUT_OF_MEMORY) throw;
-      result = {.workload = workload, .status = Status::failed, .note = failure.what()};
-    }
-    locked([&] { shared_.store.record(shared_.run, result); });
-    progress_.done(to_string(workload) + ": " +
-                   (shared_.run.rehearsed && result.program ? "rehearsed" : to_string(result.status)));
-    return result;
-  }
-
- private:
-  template <class Body>
-  std::invoke_result_t<Body> locked(const Body& body) {
-    const std::scoped_lock lock(shared_.mutex);
-    return body();
-  }
-
-  bool is_settled(const Winner& winner) const {
-    return winner.result.complete && winner.run.toolchain == shared_.run.toolchain &&
-           effort_named(winner.run.effort) >= &effort_;
-  }
-
-  // Winners of this shape: on other GPUs, from older source, or in another precision, batch or placement.
-  std::vector<Recipe> seeds_for(const Workload& workload) const {
-    std::vector<Recipe> seeds;
-    for (const auto& [other, recipe] : past_winners_) {
-      if (other.shape() != workload.shape()) continue;
-      try {
-        seeds.insert(other == workload ? seeds.begin() : seeds.end(), parse_recipe(recipe));
-      } catch (const Failure&) {
-        continue;  // written by another version; its cubins still run, but it seeds nothing
-      }
-    }
-    return seeds;
-  }
-
-  Result decide(const Workload& workload, const std::vector<Winner>& incumbents, Deadline screen_until) {
-    lab_.require_memory(workload);
-    Journal journal(shared_, workload);
-    Trials trials(lab_, journal, workload, shared_.run.objective == "cold" ? Protocol::cold : Protocol::warm,
-                  screen_until);
-    if (!shared_.run.rehearsed)
-      return hold_contest(trials, effort_, incumbents, seeds_for(workload), shared_.run.toolchain);
-    Result result = rehearse(trials, effort_, shared_.run.toolchain);
-    for (const Winner& old : incumbents) {
-      if (result.status != Status::failed) result.supersedes.push_back(old.run.id);
-    }
-    return result;
-  }
-
-  SharedStore shared_;
-  Lab lab_;
-  Deadline deadline_;
-  const Effort& effort_;
-  int lanes_;
-  std::atomic<int64_t> waiting_;
-  Progress progress_;
-  std::vector<std::pair<Workload, std::string>> past_winners_;
-};
+}
 
 }  // namespace
 
@@ -174,6 +108,10 @@ Shard parse_shard(const std::string& text) {
 int run_tune(const TuneOptions& options, std::ostream& out) {
   const Deadline deadline = after(options.budget_seconds);
   const std::vector<Workload> workloads = shard_of(resolve_workloads(options.workloads), options.shard);
+  if (workloads.empty()) {
+    std::cerr << fmt::format("Shard {}/{} is empty, as there are fewer workloads than shards.\n",
+                             options.shard.index, options.shard.count);
+  }
   Run run{.command = "tune",
           .objective = options.objective,
           .effort = options.effort,
@@ -182,17 +120,17 @@ int run_tune(const TuneOptions& options, std::ostream& out) {
   const LabOptions lab = survey(options, run, deadline);
   Store store(options.db, Store::Access::write);
   const auto claim = run.rehearsed ? nullptr : claim_for(run, options.claim, deadline);
-  std::cerr << fmt::format("{} {} workload{} for {}\n", run.rehearsed ? "Rehearsing" : "Tuning",
-                           workloads.size(), workloads.size() == 1 ? "" : "s", to_string(run.gpu));
+  std::cerr << fmt::format("{} {} for {}\n", run.rehearsed ? "Rehearsing" : "Tuning",
+                           counted(workloads.size()), to_string(run.gpu));
 
-  std::vector<Result> results(workloads.size());
-  {
-    Tuning tuning(store, run, lab, workloads);
-    parallel_for(
-        std::ssize(workloads), [&](int64_t w) { results[w] = tuning.settle(workloads[w]); }, tuning.lanes());
-  }
-  for (const Result& result : results) out << summary(result) << '\n';
-  return std::ranges::count(results, Status::failed, &Result::status) > 0 ? 1 : 0;
+  std::vector<Task> tasks;
+  tasks.reserve(workloads.size());
+  for (const Workload& workload : workloads)
+    tasks.push_back({{.workload = workload, .note = OutOfTime().what()}});
+  tune_in_rounds(store, run, lab, claim.get(), tasks);
+  for (const Task& task : tasks) out << summary(task.result) << '\n';
+  const auto failed = [](const Task& task) { return task.result.status == Status::failed; };
+  return std::ranges::any_of(tasks, failed) ? 1 : 0;
 }
 
 }  // namespace fftune
