@@ -22,11 +22,13 @@ std::vector<Winner> rank(std::vector<Winner> rivals) {
   return rivals;
 }
 
-std::vector<Winner> one_per_workload(std::vector<Winner> winners) {
+std::vector<Winner> one_per_workload(std::vector<Winner> winners, const Objectives& objectives) {
   const auto place = [](const Winner& winner) { return std::tie(winner.run.gpu, winner.result.workload); };
   std::ranges::sort(winners, {}, [&](const Winner& winner) {
     const Run& run = winner.run;
-    return std::tuple(place(winner), run.rehearsed, marks(run), run.objective != "warm");
+    const auto wanted = objectives.find({run.gpu, winner.result.workload});
+    return std::tuple(place(winner), run.rehearsed, marks(run),
+                      run.objective != (wanted == objectives.end() ? "warm" : wanted->second));
   });
   const auto repeats = std::ranges::unique(winners, {}, place);
   winners.erase(repeats.begin(), repeats.end());

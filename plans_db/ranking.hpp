@@ -1,6 +1,7 @@
 // Which of several results for a workload deserves to ship.
 #pragma once
 
+#include <map>
 #include <tuple>
 #include <vector>
 
@@ -19,7 +20,8 @@ inline auto league(const Run& run) {
 std::vector<Winner> rank(std::vector<Winner> rivals);
 
 // Keeps one winner for each GPU model and workload, in that order: measured before rehearsed, then unmarked
-// before marked, then warm before cold.
-std::vector<Winner> one_per_workload(std::vector<Winner> winners);
+// before marked, then of the objective wanted, which is warm where `objectives` names none.
+using Objectives = std::map<std::pair<GpuModel, Workload>, std::string>;
+std::vector<Winner> one_per_workload(std::vector<Winner> winners, const Objectives& objectives = {});
 
 }  // namespace fftune

@@ -17,22 +17,39 @@ int run(int count, char** arguments) {
   return line.run(count, arguments);
 }
 
-int exit_code(fftune_status status) {
-  return status == FFTUNE_ERROR_ARGUMENT || status == FFTUNE_ERROR_FILE || status == FFTUNE_ERROR_NEWER_FORMAT
-             ? kBadInput
-             : kFailed;
+// The path is wrong, and not the machine.
+bool blames_the_path(const std::error_code& code) {
+  using enum std::errc;
+  constexpr std::array kCauses{
+      no_such_file_or_directory, not_a_directory,       is_a_directory,    file_exists,
+      permission_denied,         read_only_file_system, filename_too_long, too_many_symbolic_link_levels};
+  return std::ranges::any_of(kCauses, [&](std::errc cause) { return code == cause; });
+}
+
+int complain(const std::string& message, bool bad_input) {
+  std::cerr << "fftune: " << message << '\n';
+  return bad_input ? kBadInput : kFailed;
 }
 
 }  // namespace
 }  // namespace fftune
 
 int main(int count, char** arguments) {
+  using namespace fftune;
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error, as a full disk is
   try {
-    return fftune::run(count, arguments);
+    return run(count, arguments);
+  } catch (const Failure& failure) {
+    const fftune_status status = failure.status();
+    return complain(failure.what(), status == FFTUNE_ERROR_ARGUMENT || status == FFTUNE_ERROR_FILE ||
+                                        status == FFTUNE_ERROR_NEWER_FORMAT);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return complain(error.path1().string() + ": " + error.code().message(), blames_the_path(error.code()));
+  } catch (const std::system_error& error) {
+    return complain(error.what(), blames_the_path(error.code()));
+  } catch (const std::bad_alloc&) {
+    return complain("out of memory on the host; free some, or raise this job's limit", false);
   } catch (const std::exception& error) {
-    std::cerr << "fftune: " << error.what() << '\n';
-    const auto* failure = dynamic_cast<const fftune::Failure*>(&error);
-    return failure ? fftune::exit_code(failure->status()) : fftune::kFailed;
+    return complain(error.what(), false);
   }
 }

@@ -16,6 +16,7 @@
 namespace fftune {
 namespace {
 
+constexpr std::string_view kMagic = "SQLite format 3";
 constexpr uint32_t kApplicationId = 0x46465455;  // "FFTU"
 constexpr uint32_t kSchemaVersion = 1;
 
@@ -53,7 +54,6 @@ CREATE TABLE blobs (digest TEXT PRIMARY KEY, bytes BLOB, revision INTEGER);
 // Read without SQLite, which would replay a stranger's journal or checkpoint its log. The layout is that of
 // https://sqlite.org/fileformat.html.
 void check_header(const std::filesystem::path& path, bool writing) {
-  constexpr std::string_view kMagic = "SQLite format 3";
   constexpr size_t kUserVersionAt = 60;
   constexpr size_t kApplicationIdAt = 68;
   std::array<char, 100> header{};
@@ -119,6 +119,14 @@ sqlite::Database open_database(const std::filesystem::path& path, bool writing) 
   }
   if (!writing) database.execute("PRAGMA query_only = ON");
   return database;
+}
+
+void require_no_database(const std::filesystem::path& path, const std::string& what) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return;
+  std::string start(kMagic.size(), '\0');
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (pread(file.get(), start.data(), start.size(), 0) > 0 && start == kMagic)
+    refuse(fmt::format("{}: this is a database; give the {} another name", path.string(), what));
 }
 
 sqlite::Statement upsert(const sqlite::Database& database, const std::string& table) {

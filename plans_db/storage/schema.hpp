@@ -12,6 +12,9 @@ namespace fftune {
 // the tables.
 sqlite::Database open_database(const std::filesystem::path& path, bool writing);
 
+// Refuses a path that holds any SQLite database. `what` would be written there, such as "table".
+void require_no_database(const std::filesystem::path& path, const std::string& what);
+
 // Adds a row, or replaces the one with its key and counts a revision. Its parameters are all the table's
 // columns but `revision`.
 sqlite::Statement upsert(const sqlite::Database& database, const std::string& table);

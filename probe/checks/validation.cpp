@@ -166,9 +166,9 @@ void require_memory(Device& device, const Workload& workload) {
   if (const size_t free = device.free_bytes(); needed > free) {
     throw Failure(
         FFTUNE_ERROR_OUT_OF_MEMORY,
-        fmt::format("too large: checking and timing it needs {} bytes and {} are free; tune a smaller "
-                    "batch, whose plan serves any other",
-                    needed, free));
+        fmt::format("too large: checking and timing it needs {} bytes and {} are free; {}", needed, free,
+                    workload.batch > 1 ? "tune a smaller batch, whose plan serves any other"
+                                       : "free some memory, or use a device with more"));
   }
 }
 

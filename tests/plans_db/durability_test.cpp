@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include <random>
 
@@ -104,6 +105,30 @@ TEST_F(Durability, TheWritersLockNamesItsHolderAdmitsReadersAndDiesWithIt) {
   writer.end(SIGKILL);
   make_with_one_trial();
   EXPECT_EQ(trials(), 2);
+}
+
+TEST_F(Durability, TheLockThatAKilledWriterLeavesKeepsNoOtherUserOut) {
+  Child writer([&](const Child::Ready& ready) {
+    umask(077);
+    const Store store(path, Access::write);
+    ready();
+    pause();
+  });
+  ASSERT_TRUE(writer.ready());
+  writer.end(SIGKILL);
+  const std::string lock = path.string() + "-lock";
+  EXPECT_EQ(std::filesystem::status(lock).permissions(), perms(0666));
+
+  // One that this user cannot write to, as fftune 0.1 left them.
+  std::filesystem::permissions(lock, perms(0444));
+  std::filesystem::permissions(path, perms(0666));
+  std::filesystem::permissions(scratch.path(), perms::all | perms::sticky_bit);
+  Child other([&](const Child::Ready&) {
+    give_up_root();
+    make_with_one_trial();
+  });
+  EXPECT_EQ(other.end(), 0);
+  EXPECT_EQ(trials(), 1);
 }
 
 TEST_F(Durability, AReaderRollsBackACrashedTransaction) {

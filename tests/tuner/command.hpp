@@ -49,7 +49,16 @@ class CommandTest : public testing::Test {
  protected:
   // The arguments are separated by spaces. The prefix has settings, and then perhaps a program to run under.
   Words command_line(const std::string& arguments, const Words& prefix = {}) const {
-    Words words{"env", "-C", scratch.path(), "-u", "XDG_CACHE_HOME", "HOME=" + scratch.path().string()};
+    Words words{"env",
+                "-C",
+                scratch.path(),
+                "-u",
+                "XDG_CACHE_HOME",
+                "-u",
+                "XDG_DATA_HOME",
+                "-u",
+                "FFTUNE_USER_PLANS",
+                "HOME=" + scratch.path().string()};
     words.insert(words.end(), prefix.begin(), prefix.end());
     words.push_back(built("bin/fftune"));
     for (const std::string_view word : split(arguments, ' ')) {

@@ -28,6 +28,13 @@ int CommandLine::run(int count, char** arguments) {
   try {
     app_.parse(count, arguments);
   } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0 && app_.get_subcommands().empty()) {
+      std::string names;
+      for (const CLI::App* command : app_.get_subcommands({}))
+        names += (names.empty() ? "" : ", ") + command->get_name();
+      refuse((count > 1 ? "'" + std::string(arguments[1]) + "' is no command" : "no command was given") +
+             "; the commands are " + names + ", and --help says what they do");
+    }
     return app_.exit(error) == 0 ? 0 : kBadInput;
   }
   const int code = chosen_();
@@ -67,6 +74,10 @@ void add_budget(CLI::App& command, double& seconds) {
   command.add_option_function<double>("--budget", set, "Stop after this long")->type_name("SECONDS");
 }
 
+void add_lock_dir(CLI::App& command, fs::path& folder) {
+  add_path(command, "--lock-dir", folder, "The folder of GPU locks; default: $FFTUNE_LOCK_DIR, else /tmp");
+}
+
 void add_claim(CLI::App& command, ClaimOptions& claim) {
   using enum ClaimOptions::WhenBusy;
   const auto set = [&](const std::string& word) {
@@ -76,8 +87,7 @@ void add_claim(CLI::App& command, ClaimOptions& claim) {
       .add_option_function<std::string>("--when-busy", set,
                                         "If others use the GPU; sharing marks the run; default: refuse")
       ->check(CLI::IsMember({"refuse", "wait", "share"}));
-  add_path(command, "--lock-dir", claim.lock_dir,
-           "The folder of GPU locks; default: $FFTUNE_LOCK_DIR, else /tmp");
+  add_lock_dir(command, claim.lock_dir);
   command.add_flag("--lock-clocks", claim.lock_clocks, "Pin the GPU's clock until the end; needs root");
 }
 

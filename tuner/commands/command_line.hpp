@@ -39,6 +39,7 @@ void add_db(CLI::App& command, std::filesystem::path& db);
 void add_workloads(CLI::App& command, std::vector<std::string>& workloads);
 void add_device(CLI::App& command, int& device);
 void add_budget(CLI::App& command, double& seconds);
+void add_lock_dir(CLI::App& command, std::filesystem::path& folder);
 void add_claim(CLI::App& command, ClaimOptions& claim);
 
 std::filesystem::path this_command();

@@ -19,7 +19,8 @@ std::string description_of(const std::string& recipe) {
 }  // namespace
 
 std::optional<Winner> plan_in_use(const Workload& workload, const DeviceLimits& limits) {
-  const Lookup lookup = look_up(default_entries(), workload, limits.model, limits.shared_per_block, false);
+  const Found found = default_entries(workload, /*with_plans_on_demand=*/true);
+  const Lookup lookup = look_up(found.entries, workload, limits.model, limits.shared_per_block, false);
   if (lookup.matches.empty() || !lookup.matches.front().entry->program) return std::nullopt;
   const Entry& entry = *lookup.matches.front().entry;
   const Evidence& evidence = entry.evidence;

@@ -142,10 +142,35 @@ TEST_F(Claim, WaitingSaysWhyAndEndsUnshared) {
 
 TEST_F(Claim, ADisplayIsNotedAndNotRefused) {
   gpu.computing = gpu.drawing = {7};
-  gpu.utilisation = 20;
+  gpu.utilisation = 3;
   EXPECT_EQ(claim().notes(), "the GPU drives a display");
+  EXPECT_FALSE(claim().shared());
   gpu.computing = {7, 8};
   EXPECT_THAT(refusal(), HasSubstr("process 8 "));
+}
+
+TEST_F(Claim, ADesktopInUseMarksTheRunAndAGameIsRefused) {
+  gpu.drawing = {7};
+  gpu.utilisation = 20;
+  options.when_busy = WhenBusy::wait;
+  EXPECT_TRUE(claim().shared());
+  EXPECT_THAT(claim().notes(), HasSubstr("its desktop keeps it 20% busy"));
+  gpu.utilisation = 95;
+  options.when_busy = WhenBusy::refuse;
+  EXPECT_THAT(refusal(), HasSubstr("95% utilisation by processes that draw"));
+}
+
+TEST_F(Claim, ALaterLookSeesANewcomer) {
+  const MachineClaim held = claim();
+  EXPECT_EQ(held.look_again(log), "");
+  gpu.computing = {41};
+  EXPECT_THAT(held.look_again(log), HasSubstr("process 41"));
+}
+
+TEST_F(Claim, TheLockAloneMindsNoOtherProgramAndKeepsAClaimOut) {
+  gpu.computing = {41};
+  const Descriptor lock = lock_gpu("GPU-fake", options, log);
+  EXPECT_THAT(refusal(), HasSubstr("another fftune"));
 }
 
 TEST_F(Claim, AnNvmlThatCannotTellIsNotedAndNotRefused) {

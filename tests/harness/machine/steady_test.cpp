@@ -11,21 +11,25 @@ namespace {
 
 using Series = std::vector<double>;
 
-constexpr uint64_t kIdle = 0x1, kPowerCap = 0x4, kThermal = 0x20, kPowerBrake = 0x80;
+constexpr uint64_t kIdle = 0x1, kPowerCap = 0x4, kThermal = 0x20, kHardwareThermal = 0x40, kPowerBrake = 0x80;
 
 class Steady : public testing::Test {
  protected:
   // `during` gets the take's number, from 1.
   Steadiness take(const std::function<void(int)>& during) {
-    return take_steady(GpuMonitor("GPU-fake"), [&] {
-      during(++takes);
-      return std::vector{Series(9, 3.0), series};
-    });
+    return take_steady(
+        GpuMonitor("GPU-fake"),
+        [&] {
+          during(++takes);
+          return std::vector{Series(9, 3.0), series};
+        },
+        time_is_shared);
   }
 
   FakeGpu& gpu = reset_fake_gpu();
   Series series = Series(9, 5.0);
   int takes = 0;
+  std::function<bool()> time_is_shared = [] { return false; };
 };
 
 TEST_F(Steady, ConditionsAreThoseOfTheBoardForASliceToo) {
@@ -43,8 +47,35 @@ TEST_F(Steady, IdlingAndAPowerCapSpoilNothing) {
 }
 
 TEST_F(Steady, ATakeThatThrottlingTouchedIsRetaken) {
-  EXPECT_TRUE(take([&](int number) { gpu.reasons = number == 1 ? kThermal : 0; }).steady);
+  EXPECT_TRUE(take([&](int number) { gpu.reasons = number == 1 ? kHardwareThermal : 0; }).steady);
   EXPECT_EQ(takes, 3);
+}
+
+TEST_F(Steady, TheDriversThermalFlagLeavesTimesThatAreInDoubt) {
+  gpu.reasons = kThermal;
+  const Steadiness outcome = take([](int) {});
+  EXPECT_TRUE(outcome.steady);
+  EXPECT_EQ(outcome.doubt, Doubt::hot);
+}
+
+TEST_F(Steady, ASecondProcessCostsARetakeIfItLeavesAndADoubtIfItStays) {
+  EXPECT_EQ(take([&](int number) { gpu.computing = {7, number == 1 ? 8U : 0U}; }).doubt, Doubt::none);
+  EXPECT_EQ(takes, 2);
+  EXPECT_EQ(take([&](int) { gpu.computing = {7, 8}; }).doubt, Doubt::shared);
+}
+
+TEST_F(Steady, AProcessThatNvmlHidesShowsByItsTurns) {
+  gpu.lists_processes = false;
+  time_is_shared = [] { return true; };
+  EXPECT_EQ(take([](int) {}).doubt, Doubt::shared);
+}
+
+TEST_F(Steady, AMarkedRunRetakesNothingForADoubt) {
+  gpu.reasons = kThermal;
+  gpu.computing = {7, 8};
+  time_is_shared = nullptr;
+  EXPECT_TRUE(take([](int) {}).steady);
+  EXPECT_EQ(takes, 1);
 }
 
 TEST_F(Steady, AClockThatRampsUpCostsOneTake) {

@@ -6,6 +6,7 @@
 #include <locale>
 #include <sstream>
 
+#include "harness/machine/gpu_info.hpp"
 #include "support/child.hpp"
 #include "support/gpu.hpp"
 #include "tuner/command.hpp"
@@ -47,6 +48,17 @@ TEST_F(Rehearsal, ACampaignLeavesATableAndAReportThatClaimNoSpeed) {
   EXPECT_TRUE(bytes_of("exported.fftune") == bytes_of("out/plans.fftune"));
 }
 
+TEST_F(Rehearsal, ACampaignKeepsTheEntriesOfEarlierOnes) {
+  succeed("campaign r2c-f32-8x8x8 --rehearse h100 -o d");
+  succeed("campaign c2r-f64-6x10x12 --objective cold --rehearse h100 -o d");
+  EXPECT_EQ(read_table(scratch / "d/plans.fftune").size(), 2);
+}
+
+TEST_F(Rehearsal, AnEmptyShardSaysSoAndIsNoFailure) {
+  EXPECT_THAT(succeed("campaign r2c-f32-8 --shard 1/2 --rehearse h100 -o d").errors,
+              testing::AllOf(HasSubstr("Shard 1/2 is empty"), Not(HasSubstr("tune first"))));
+}
+
 TEST_F(Rehearsal, RebuildingTellsIdenticalCubinsFromOthers) {
   succeed(rehearse + "r2c-f32-8x12 c2r-f64-16 c2c-f32-10");
   Entries entries = exported();
@@ -61,7 +73,8 @@ TEST_F(Rehearsal, RebuildingTellsIdenticalCubinsFromOthers) {
 }
 
 TEST_F(Rehearsal, AWorkloadTooLargeForTheHostFailsAlone) {
-  const Ran ran = fftune(rehearse + kTooLarge + " r2c-f32-16");
+  const Ran ran = fftune(rehearse + kTooLarge + " r2c-f32-16 r2c-f64-8192x8192x8192");
+  EXPECT_THAT(ran.out, ContainsRegex("x8192: failed: too large: [a-z0-9 ]*; free some memory"));
   EXPECT_EQ(ran.code, 1);
   EXPECT_THAT(ran.out, ContainsRegex(kBytesNeededAndFree));
   EXPECT_THAT(ran.out, HasSubstr("r2c-f32-16: rehearsed"));
@@ -103,11 +116,13 @@ TEST_F(Rehearsal, ADecimalCommaChangesNoKernelDatabaseOrTable) {
     std::locale::global(std::locale("de_DE"));
     if (std::to_string(0.5)[1] != ',') throw std::runtime_error("the locale has no decimal comma");
     std::ostringstream out;
-    _exit(run_campaign({.workloads = {"r2c-f32-20x1400", "c2r-f64-6x10x14"},
-                        .cache = scratch / "adopted/cache",
-                        .rehearse = "b200",
-                        .worker = built("libexec/fftune/fftune-worker")},
-                       scratch / "adopted", built("bin/fftune"), out));
+    _exit(run_campaign({{.workloads = {"r2c-f32-20x1400", "c2r-f64-6x10x14"},
+                         .cache = scratch / "adopted/cache",
+                         .rehearse = "b200",
+                         .worker = built("libexec/fftune/fftune-worker")},
+                        scratch / "adopted",
+                        built("bin/fftune")},
+                       out));
   });
   ASSERT_EQ(adopter.end(), 0);
 
@@ -185,6 +200,31 @@ TEST_F(GpuCampaign, TuningGoesOnWithoutNvml) {
   EXPECT_THAT(ran.errors, HasSubstr("cannot tell whether others use the GPU"));
   EXPECT_THAT(query("SELECT workload FROM results WHERE time_us > 0"),
               testing::ElementsAre("r2c-f32-16x16x16"));
+}
+
+TEST_F(GpuCampaign, ThePlanInUseRacesEvenForAWorkloadThatWasDone) {
+  const std::string name = "r2c-f32-24x24x24";
+  succeed(tune + name);
+  // A recipe that no search gives, so that only the table can have brought it.
+  succeed("export --include-marked --db a.db -o used.fftune");
+  Entries entries = read_table(scratch / "used.fftune");
+  entries.at(0).evidence.recipe = "retired | x24";
+  entries.at(0).program->workspace_per_item += 256;
+  write_atomically(scratch / "used.fftune", encode_table(entries));
+
+  succeed(tune + name, {"FFTUNE_PLANS=used.fftune"});
+  EXPECT_THAT(query("SELECT recipe FROM trials WHERE phase = 'final' AND outcome = 'ok'"),
+              testing::Contains("retired | x24"));
+  EXPECT_THAT(succeed(tune + name, {"FFTUNE_PLANS=used.fftune"}).errors, HasSubstr("already done"));
+}
+
+TEST_F(GpuCampaign, VerifyingWaitsForTheLockAndFailsIfTheBudgetRunsOut) {
+  const std::string verify =
+      "verify --lock-dir locks --table " + in_source("tests/release/measured.fftune").string();
+  const Descriptor lock = lock_gpu(query_gpu(0).uuid, {.lock_dir = scratch / "locks"}, std::cerr);
+  const Ran ran = fftune(verify + " --budget 0.001");
+  EXPECT_EQ(ran.code, 1);
+  EXPECT_THAT(ran.errors, HasSubstr("the budget ran out while waiting for the GPU: another fftune"));
 }
 
 TEST_F(GpuCampaign, AStaleWinnerIsCheckedFirstAndRacesAgain) {

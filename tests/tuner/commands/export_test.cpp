@@ -147,8 +147,31 @@ TEST_F(Export, NeitherAnOlderTableNorTheDatabaseIsOverwrittenInError) {
   EXPECT_THAT(thrown_by([&] { exported(); }).message, HasSubstr("no winner to export"));
   EXPECT_EQ(read_file(options.output, 100), "older");
   add_run(store, run(), {tuned("a", 1, 2)});
-  options.output = options.db;
-  EXPECT_THAT(thrown_by([&] { exported(); }).message, HasSubstr("this is the database"));
+  std::filesystem::copy(options.db, scratch / "other.db");
+  for (const char* name : {"a.db", "other.db"}) {
+    options.output = scratch / name;
+    EXPECT_THAT(thrown_by([&] { exported(); }).message, HasSubstr("this is a database"));
+  }
+}
+
+TEST_F(Export, WithNothingToExportTheAdviceFitsTheCause) {
+  const auto advice = [&] { return thrown_by([&] { exported(); }).message; };
+  EXPECT_THAT(advice(), HasSubstr("tune first"));
+  add_run(store, run(), {});
+  EXPECT_THAT(advice(), HasSubstr("empty shard"));
+  add_run(store, run(), {{.workload = kForward}});
+  EXPECT_THAT(advice(), HasSubstr("again with more time"));
+  add_run(store, run(), {{.workload = kForward, .status = Status::failed}});
+  EXPECT_THAT(advice(), HasSubstr("the reasons are above"));
+}
+
+TEST_F(Export, ARunMarkedForHeatSaysSo) {
+  auto hot = add_run(store, run(), {tuned("a", 1, 2)});
+  hot.shared = true;
+  hot.notes = kHotNote;
+  store.record(hot);
+  options.include_marked = true;
+  EXPECT_EQ(select_entries(store, options).at(0).evidence.marks, "hot GPU");
 }
 
 TEST_F(Export, ARehearsedEntryShowsNoTimeAndYieldsToAMeasuredOne) {

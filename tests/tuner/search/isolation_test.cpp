@@ -95,7 +95,9 @@ TEST_F(Isolation, ACandidateIsOnRecordBeforeItRuns) {
 
 TEST_F(Isolation, AWorkerThatIsKilledBansNothing) {
   const LabOptions killed = sabotaged("1i #include <signal.h>\n" + first_doing("raise(SIGKILL)"));
-  EXPECT_THAT(TuningRun(store, killed).check_both(), ElementsAre(kBystander));
+  TuningRun run(store, killed);
+  EXPECT_THAT(run.check_both(), ElementsAre(kBystander));
+  EXPECT_TRUE(run.trials.missed_some()) << "so the search is not complete";
   EXPECT_THAT(outcomes(), ElementsAre("unmeasured"));
   expect_no_ban();
 }
@@ -122,11 +124,35 @@ TEST_F(Isolation, ARunThatResumesSkipsTimedTrialsAndRepeatsInterruptedOnes) {
   EXPECT_EQ(resumed.journal.settled(Phase::plan, kVictim), nullptr);
 }
 
+class StoredPlan : public Isolation {
+ protected:
+  static Program victim(TuningRun& run) {
+    const Draft draft = draft_program(run.workload, parse_recipe(kVictim), run.lab.limits(), Alignments::all);
+    return run.lab.build({draft}, kHostArchitecture).at(0).program;
+  }
+};
+
+TEST_F(StoredPlan, IsCheckedThoughItsRecipeIsBannedToday) {
+  TuningRun(store, sabotaged(first_doing("undeclared_name"))).check_both();
+  ASSERT_EQ(bans().size(), 1);
+  TuningRun run(store, sound);
+  EXPECT_EQ(run.trials.check(kVictim, victim(run)).outcome, Outcome::ok);
+}
+
+TEST_F(StoredPlan, ThatCrashesBansNoRecipe) {
+  {
+    TuningRun run(store, sabotaged(first_doing(kCrash)));
+    EXPECT_THAT(run.trials.check(kVictim, victim(run)).reason, HasSubstr("Segmentation fault"));
+  }
+  expect_no_ban();
+}
+
 class GpuIsolation : public Isolation {
  protected:
   void SetUp() override {
     FFTUNE_REQUIRE_GPU();
     sound.device = 0;
+    sound.marked = true;  // other tests in this process may hold a context
     sound.limits = Worker(sound.worker, 0).describe_gpu(kNever).limits;
   }
 
@@ -139,25 +165,25 @@ class GpuIsolation : public Isolation {
   }
 };
 
-TEST_F(GpuIsolation, AnIllegalAddressBansThatCandidateOnly) {
-  {
-    TuningRun run(store, sound);
-    EXPECT_EQ(run.trials.check(kVictim, faulting(run.workload)).outcome, Outcome::fault);
-    EXPECT_THAT(run.check_both(), ElementsAre(kBystander));
-  }
-  expect_ban(sound, "fault", "illegal");
+TEST_F(GpuIsolation, AnIllegalAddressInAStoredPlanRejectsThatPlanOnly) {
+  TuningRun run(store, sound);
+  const Trial check = run.trials.check(kVictim, faulting(run.workload));
+  EXPECT_EQ(check.outcome, Outcome::rejected);
+  EXPECT_THAT(check.reason, HasSubstr("illegal"));
+  EXPECT_THAT(run.check_both(), ElementsAre(kVictim, kBystander));
 }
 
 TEST_F(GpuIsolation, AnIllegalAddressCostsItsRivalsNoTimes) {
   TuningRun run(store, sound);
   std::vector<Finalist> field = run.trials.check({parse_recipe(kBystander)});
   ASSERT_EQ(field.size(), 1);
-  field.insert(field.begin(), {kVictim, faulting(run.workload)});
+  field.insert(field.begin(), {.recipe = kVictim, .program = faulting(run.workload), .drafted = true});
   std::string conditions;
   const auto times = run.trials.race(field, conditions);
   EXPECT_EQ(times[0].objective.outcome, Outcome::fault);
   EXPECT_EQ(times[1].objective.outcome, Outcome::ok) << times[1].objective.reason;
   EXPECT_THAT(bans(), ElementsAre(HasSubstr("illegal")));
+  EXPECT_THAT(run.check_both(), ElementsAre(kBystander));
 }
 
 }  // namespace

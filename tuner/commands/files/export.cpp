@@ -9,8 +9,10 @@
 
 #include "kernels/staleness.hpp"
 #include "plans_db/ranking.hpp"
+#include "plans_db/storage/schema.hpp"
 #include "runtime/support/failure.hpp"
 #include "runtime/support/files.hpp"
+#include "runtime/table/user_plans.hpp"
 #include "tuner/workloads/workload_list.hpp"
 #include "tuner/workloads/workload_spelling.hpp"
 
@@ -43,6 +45,15 @@ class Filter {
   std::set<Workload> workloads_;
 };
 
+Objectives last_objectives(const Store& store) {
+  Objectives objectives;
+  for (const Run& run : store.runs()) {
+    if (run.command != "tune") continue;
+    for (const Result& result : store.results(run)) objectives[{run.gpu, result.workload}] = run.objective;
+  }
+  return objectives;
+}
+
 Entries select(const Store& store, const ExportOptions& options, const Filter& filter) {
   std::vector<Winner> winners = store.winners();
   std::erase_if(winners, [&](const Winner& winner) {
@@ -50,19 +61,24 @@ Entries select(const Store& store, const ExportOptions& options, const Filter& f
            (!options.include_marked && !marks(winner.run).empty());
   });
   Entries entries;
-  for (const Winner& winner : one_per_workload(std::move(winners))) {
+  for (const Winner& winner :
+       one_per_workload(std::move(winners), options.as_last_tuned ? last_objectives(store) : Objectives{})) {
     Entry& entry = entries.emplace_back(to_entry(winner));
     entry.evidence.stale = is_stale(entry);
   }
   return entries;
 }
 
-// Each workload that was asked of the tuner, or of this command, and gets no entry.
-void log_omissions(const Store& store, const Filter& filter, const Entries& entries, std::ostream& log) {
+// Each workload that was asked of the tuner, or of this command, and gets no entry. Returns what to do if
+// that is all of them.
+std::string log_omissions(const Store& store, const Filter& filter, const Entries& entries,
+                          std::ostream& log) {
   std::map<std::pair<GpuModel, Workload>, std::string> reasons;
   std::set<Workload> unheard_of = filter.workloads();
+  bool tuned = false;
   for (const Run& run : store.runs()) {
     if (run.command != "tune") continue;
+    tuned = true;
     for (const Result& result : store.results(run)) {
       if (!filter.admits(run, result.workload)) continue;
       unheard_of.erase(result.workload);
@@ -81,6 +97,15 @@ void log_omissions(const Store& store, const Filter& filter, const Entries& entr
   for (const std::string& name : store.unknown_workloads())
     log << "left out " << name << ": it needs a newer fftune\n";
   for (const Workload& workload : unheard_of) log << "left out " << to_string(workload) << ": never tuned\n";
+
+  if (!tuned || !unheard_of.empty()) return "tune first";
+  if (reasons.empty()) return "no run was given such a workload, as happens in an empty shard";
+  const auto unreached = [](const auto& omission) {
+    return omission.second.starts_with(to_string(Status::untuned));
+  };
+  return std::ranges::all_of(reasons, unreached)
+             ? "tuning ended before its first result, so run it again with more time"
+             : "the reasons are above";
 }
 
 void require_known_gpus(const Store& store, const ExportOptions& options) {
@@ -101,28 +126,46 @@ Entries select_entries(const Store& store, const ExportOptions& options) {
   return select(store, options, Filter(options));
 }
 
-void run_export(const ExportOptions& options, std::ostream& log) {
+Entries entries_to_export(const ExportOptions& options, std::ostream& log) {
   const Store store(options.db, Store::Access::read);
-  if (std::error_code ignored; std::filesystem::equivalent(options.db, options.output, ignored)) {
-    refuse(options.output.string() + ": this is the database; give the table another name");
-  }
   require_known_gpus(store, options);
   const Filter filter(options);
-  const Entries entries = select(store, options, filter);
-  log_omissions(store, filter, entries, log);
-  if (entries.empty()) {
-    throw std::runtime_error(fmt::format("{}: no winner to export, so {} was not written; tune first",
-                                         options.db.string(), options.output.string()));
-  }
-  const std::string bytes = encode_table(entries);
-  write_atomically(options.output, bytes);
+  Entries entries = select(store, options, filter);
+  const std::string advice = log_omissions(store, filter, entries, log);
+  if (entries.empty())
+    throw std::runtime_error(fmt::format("{}: no winner to export; {}", options.db.string(), advice));
+  return entries;
+}
 
+void write_table(const Entries& entries, const std::filesystem::path& path, std::ostream& log) {
+  const std::string bytes = encode_table(entries);
+  write_atomically(path, bytes);
   const auto count = [&](bool Evidence::* flag) {
     return std::ranges::count_if(entries, [&](const Entry& entry) { return entry.evidence.*flag; });
   };
-  log << fmt::format("wrote {}: {} {} ({} rehearsed, {} stale), {} bytes\n", options.output.string(),
-                     entries.size(), entries.size() == 1 ? "entry" : "entries", count(&Evidence::rehearsed),
+  log << fmt::format("wrote {}: {} {} ({} rehearsed, {} stale), {} bytes\n", path.string(), entries.size(),
+                     entries.size() == 1 ? "entry" : "entries", count(&Evidence::rehearsed),
                      count(&Evidence::stale), bytes.size());
+}
+
+void install(Entries entries, std::ostream& log) {
+  // Neither kind has raced the plan that it would displace.
+  const size_t unfit = std::erase_if(entries, [](const Entry& entry) {
+    return entry.evidence.rehearsed || entry.evidence.marks.ends_with(" limits");
+  });
+  if (unfit > 0) log << fmt::format("not installed: {} rehearsed or held to another card's limits\n", unfit);
+  if (entries.empty())
+    throw std::runtime_error("there is no plan to install; tune on the card, without --limits");
+  log << fmt::format("installed {} plan{} in {}\n", entries.size(), entries.size() == 1 ? "" : "s",
+                     install_user_plans(entries).string());
+}
+
+void run_export(const ExportOptions& options, std::ostream& log) {
+  if (options.output.empty() && !options.install) refuse("give -o TABLE, --install or both");
+  require_no_database(options.output, "table");
+  const Entries entries = entries_to_export(options, log);
+  if (!options.output.empty()) write_table(entries, options.output, log);
+  if (options.install) install(entries, log);
 }
 
 }  // namespace fftune

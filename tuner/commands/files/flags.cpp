@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "kernels/staleness.hpp"
+#include "plans_db/storage/schema.hpp"
 #include "reports/report.hpp"
 #include "tuner/commands/command_line.hpp"
 #include "tuner/commands/files/export.hpp"
@@ -24,7 +25,9 @@ void add_file_commands(CommandLine& line) {
         return 0;
       });
   add_db(freeze, exporting.db);
-  add_path(freeze, "-o,--output", exporting.output, "The table to write")->required();
+  add_path(freeze, "-o,--output", exporting.output, "The table to write");
+  freeze.add_flag("--install", exporting.install,
+                  "Add the winners to your plans, which all your programs use");
   freeze.add_option("workloads", exporting.workloads, "Only these workloads, suites or files");
   freeze.add_option("--gpu", exporting.gpus, "Only GPUs whose name has this in it; may be repeated")
       ->allow_extra_args(false);
@@ -50,9 +53,11 @@ void add_file_commands(CommandLine& line) {
                 "Compile each recipe again, and say whether its cubins and launches are identical")
       ->excludes(json, source);
 
-  CLI::App& report =
-      line.add("report", "Report speedups from a database", "--db fftune.db --format html -o report.html",
-               [] { return run_report(reporting, std::cout); });
+  CLI::App& report = line.add("report", "Report speedups from a database",
+                              "--db fftune.db --format html -o report.html", [] {
+                                if (reporting.output) require_no_database(*reporting.output, "report");
+                                return run_report(reporting, std::cout);
+                              });
   add_db(report, reporting.db);
   report.add_option("--format", reporting.format, "The form of the report")
       ->check(CLI::IsMember({"text", "markdown", "csv", "json", "html"}))

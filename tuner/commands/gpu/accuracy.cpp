@@ -27,7 +27,8 @@ void require_affordable(const Workload& workload) {
   if (points > kMaxReferencePoints || points * largest_prime_factor(workload.points()) > kMaxReferenceWork) {
     refuse(to_string(workload) +
            " is beyond the host reference: at most 2^27 points, and 2^35 for points "
-           "times the largest prime factor; try a smaller batch or shape");
+           "times the largest prime factor; try a smaller " +
+           (workload.batch > 1 ? "batch or shape" : "shape"));
   }
 }
 
@@ -92,6 +93,7 @@ int run_accuracy(const AccuracyOptions& options, std::ostream& out) {
   const std::vector<Workload> workloads = resolve_workloads(options.workloads);
   for (const Workload& workload : workloads) require_affordable(workload);
   const GpuInfo gpu = query_gpu(options.device);
+  const Descriptor lock = wait_for_turn(gpu, options.lock_dir, kNever);
   check(cudaSetDevice(options.device), "start the GPU");
   Entries entries = select_entries(Store(options.db, Store::Access::read), {.include_marked = true});
   std::erase_if(

@@ -11,6 +11,7 @@ struct AccuracyOptions {
   std::vector<std::string> workloads;
   std::filesystem::path db;
   int device = 0;
+  std::filesystem::path lock_dir;
 };
 
 // Prints and records the true error of the database's winners and of cuFFT. Returns 1 if a workload has no

@@ -5,6 +5,7 @@
 
 #include <map>
 #include <optional>
+#include <regex>
 
 #include "harness/timing/steady_timing.hpp"
 #include "harness/timing/vkfft.hpp"
@@ -67,16 +68,22 @@ class Bench {
 
   int exit_code() const { return failed_ ? 1 : 0; }
 
-  // The subjects are timed in turns, so all samples are taken first and then handed to the iterations.
-  void measure(benchmark::State& state, const Entry& entry, Protocol protocol) {
-    const std::vector<Measurement> measurements = take(entry, protocol);
+  // The plan's comes first.
+  std::vector<Measurement> record(const Entry& entry, Protocol protocol) {
+    std::vector<Measurement> measurements = take(entry, protocol);
     if (run_.id.empty()) run_ = store_.begin_run(run_, {});
     store_.record(run_, measurements);
+    const bool needed =
+        Clock::now() < deadline_ && (protocol == Protocol::warm || protocol == Protocol::chained);
+    failed_ = failed_ || (needed && measurements.front().samples.calls.empty());
+    return measurements;
+  }
 
+  // The subjects are timed in turns, so all samples are taken first and then handed to the iterations.
+  void measure(benchmark::State& state, const Entry& entry, Protocol protocol) {
+    const std::vector<Measurement> measurements = record(entry, protocol);
     const Samples& ours = measurements.front().samples;
     if (ours.calls.empty()) {
-      failed_ = failed_ ||
-                (Clock::now() < deadline_ && (protocol == Protocol::warm || protocol == Protocol::chained));
       state.SkipWithError(("could not measure: " + measurements.front().note).c_str());
       return;
     }
@@ -138,7 +145,35 @@ void pass_flags(std::vector<std::string> flags) {
   if (count > 1) refuse(fmt::format("'{}' is no option of fftune bench or Google Benchmark", arguments[1]));
 }
 
+// A protocol that fails for one reason throughout, as span does under a profiler, gets one line.
+void record_quietly(Bench& bench, const Entries& entries) {
+  for (size_t p = 0; p < kProtocolNames.size(); ++p) {
+    std::map<std::string, std::vector<std::string>> missed;
+    for (const Entry& entry : entries) {
+      const Measurement ours = bench.record(entry, static_cast<Protocol>(p)).front();
+      if (ours.samples.calls.empty()) missed[ours.note].push_back(entry.name());
+    }
+    for (const auto& [reason, names] : missed) {
+      std::cerr << fmt::format("note: no {} time for {}: {}\n", kProtocolNames[p],
+                               names.size() == 1 ? names.front() : fmt::format("{} workloads", names.size()),
+                               reason);
+    }
+  }
+}
+
 }  // namespace
+
+bool filter_selects(const std::string& filter, const std::string& name) {
+  if (filter.empty() || filter == "all") return true;
+  const bool excludes = filter.starts_with('-');
+  try {
+    const std::regex pattern(filter.substr(excludes ? 1 : 0), std::regex::extended);
+    const std::string printed = fmt::format("{}/iterations:{}/manual_time", name, kSamples);
+    return (std::regex_search(name, pattern) || std::regex_search(printed, pattern)) != excludes;
+  } catch (const std::regex_error& error) {
+    refuse(fmt::format("--benchmark_filter: '{}' is no regular expression: {}", filter, error.what()));
+  }
+}
 
 int run_bench(const BenchOptions& options) {
   const Deadline deadline = after(options.budget_seconds);
@@ -154,6 +189,10 @@ int run_bench(const BenchOptions& options) {
                                          options.table.string(), to_string(gpu.limits.model)));
   }
   Bench bench(options, gpu, deadline);
+  if (options.quiet) {
+    record_quietly(bench, entries);
+    return bench.exit_code();
+  }
   benchmark::AddCustomContext("gpu", to_string(gpu.limits.model));
   benchmark::AddCustomContext("driver", gpu.driver);
   benchmark::AddCustomContext("cufft", gpu.cufft);
@@ -161,6 +200,7 @@ int run_bench(const BenchOptions& options) {
   for (size_t p = 0; p < kProtocolNames.size(); ++p) {
     for (const Entry& entry : entries) {
       const std::string name = fmt::format("{}/{}", to_string(entry.workload), kProtocolNames[p]);
+      if (!filter_selects(benchmark::GetBenchmarkFilter(), name)) continue;
       benchmark::RegisterBenchmark(
           name.c_str(),
           [&, p](benchmark::State& state) { bench.measure(state, entry, static_cast<Protocol>(p)); })
@@ -169,7 +209,7 @@ int run_bench(const BenchOptions& options) {
           ->Unit(benchmark::kMicrosecond);
     }
   }
-  const size_t matched = benchmark::RunSpecifiedBenchmarks();
+  const size_t matched = benchmark::RunSpecifiedBenchmarks("all");
   benchmark::Shutdown();
   if (matched == 0) refuse("the filter matches no benchmark; their names are WORKLOAD/PROTOCOL");
   return bench.exit_code();

@@ -18,11 +18,16 @@ struct BenchOptions {
   std::vector<std::string> baselines;        // beside cuFFT: "cufft-jit", "vkfft"
   std::filesystem::path programs;            // the folder of the worker
   std::vector<std::string> benchmark_flags;  // Google Benchmark's own
+  bool quiet = false;  // record the run without Google Benchmark, and print only what could not be measured
 };
 
 // Times this GPU model's entries beside cuFFT under every protocol, as benchmarks named WORKLOAD/PROTOCOL,
 // and records the run. Returns 1 if a figure for `warm` or `chained` could not be measured, else 0.
 int run_bench(const BenchOptions& options);
+
+// Whether --benchmark_filter selects WORKLOAD/PROTOCOL. Google Benchmark adds to that name, and the filter
+// may match either form.
+bool filter_selects(const std::string& filter, const std::string& name);
 
 // Records another library's times beside our own, from the JSON that the Python package's benchmark writes.
 void import_bench(const std::filesystem::path& file, const BenchOptions& options);

@@ -18,6 +18,7 @@ void add_gpu_commands(CommandLine& line) {
                               "--table plans.fftune", [] { return run_verify(verifying, std::cout); });
   add_path(verify, "--table", verifying.table, "The plan table")->required();
   add_device(verify, verifying.device);
+  add_lock_dir(verify, verifying.lock_dir);
   add_budget(verify, verifying.budget_seconds);
 
   static CLI::App& bench =
@@ -37,6 +38,7 @@ void add_gpu_commands(CommandLine& line) {
   bench.add_option("--baseline", benching.baselines, "Time this too, warm; may be repeated")
       ->check(CLI::IsMember({"cufft-jit", "vkfft"}))
       ->allow_extra_args(false);
+  bench.add_flag("--quiet", benching.quiet)->group("");  // for a campaign
   add_db(bench, benching.db);
   add_device(bench, benching.device);
   add_budget(bench, benching.budget_seconds);
@@ -47,6 +49,7 @@ void add_gpu_commands(CommandLine& line) {
   add_workloads(accuracy, measuring.workloads);
   add_db(accuracy, measuring.db);
   add_device(accuracy, measuring.device);
+  add_lock_dir(accuracy, measuring.lock_dir);
 }
 
 }  // namespace fftune

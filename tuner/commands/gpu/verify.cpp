@@ -6,10 +6,10 @@
 
 #include "harness/checks/contract.hpp"
 #include "harness/devices/work_stream.hpp"
-#include "harness/machine/gpu_info.hpp"
 #include "probe/clock.hpp"
 #include "runtime/support/cuda.hpp"
 #include "runtime/table/lookup.hpp"
+#include "tuner/commands/gpu/gpu_run.hpp"
 #include "tuner/commands/gpu/public_plan.hpp"
 
 namespace fftune {
@@ -41,18 +41,22 @@ ContractReport check_entry(Device& gpu, const Entry& entry) {
 int run_verify(const VerifyOptions& options, std::ostream& out) {
   const Deadline deadline = after(options.budget_seconds);
   const Entries entries = read_table(options.table);
-  const DeviceLimits limits = query_gpu(options.device).limits;
+  const GpuInfo info = query_gpu(options.device);
+  const DeviceLimits& limits = info.limits;
+  const Descriptor lock = wait_for_turn(info, options.lock_dir, deadline);
   check(cudaSetDevice(options.device), "start the GPU");
   const std::unique_ptr<Device> gpu = make_gpu_device(work_stream());
 
   int passed = 0;
   int failed = 0;
+  int unreached = 0;
   int pairs = 0;
   for (const Entry& entry : entries) {
     const std::string name = entry.name();
-    const std::string skip = Clock::now() >= deadline ? "the budget ran out" : reason_to_skip(entry, limits);
-    if (!skip.empty()) {
-      out << fmt::format("skipped  {}: {}\n", name, skip);
+    const std::string skip = reason_to_skip(entry, limits);
+    if (!skip.empty() || Clock::now() >= deadline) {
+      unreached += skip.empty() ? 1 : 0;
+      out << fmt::format("skipped  {}: {}\n", name, skip.empty() ? "the budget ran out" : skip);
       continue;
     }
     const ContractReport report = check_entry(*gpu, entry);
@@ -68,9 +72,12 @@ int run_verify(const VerifyOptions& options, std::ostream& out) {
   }
   out << fmt::format("{} passed, {} failed, {} skipped on {}; {} pairs of offsets\n", passed, failed,
                      std::ssize(entries) - passed - failed, limits.model.name, pairs);
-  if (passed + failed == 0)
+  if (unreached > 0) {
+    out << "The budget ran out before every entry was checked; run this again with more.\n";
+  } else if (passed + failed == 0) {
     out << "No entry was checked on this GPU; `fftune inspect` lists what the table holds.\n";
-  return passed > 0 && failed == 0 ? 0 : 1;
+  }
+  return passed > 0 && failed + unreached == 0 ? 0 : 1;
 }
 
 }  // namespace fftune

@@ -39,14 +39,19 @@ void add_tuning(CLI::App& command, TuneOptions& options) {
 
 void add_tuning_commands(CommandLine& line) {
   static TuneOptions tuning;
-  static std::filesystem::path path;
+  static Campaign campaigning{.command = this_command()};
   static std::vector<std::string> words;
 
   CLI::App& campaign = line.add("campaign", "Tune, export, verify, bench and report", "standard -o results",
-                                [] { return run_campaign(tuning, path, this_command(), std::cout); });
-  add_path(campaign, "-o,--output", path, "The folder for fftune.db, plans.fftune and report.html")
+                                [] { return run_campaign(campaigning, std::cout); });
+  add_path(campaign, "-o,--output", campaigning.folder,
+           "The folder for fftune.db, plans.fftune and report.html")
       ->required();
-  add_tuning(campaign, tuning);
+  add_tuning(campaign, campaigning.tuning);
+  campaign
+      .add_flag("--install", campaigning.install,
+                "Add the verified plans to your own, which all your programs use")
+      ->excludes("--rehearse", "--limits");
 
   CLI::App& tune = line.add("tune", "Search for the fastest plans; run it again to resume",
                             "96x96x144 --db fftune.db", [] { return run_tune(tuning, std::cout); });

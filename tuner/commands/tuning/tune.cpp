@@ -18,15 +18,6 @@ constexpr double kStartSeconds = 120;
 constexpr double kShortestRoundSeconds = 3;  // to start the workers, and check and race some finalists
 constexpr int kMaxVainRounds = 2;
 
-std::vector<Workload> shard_of(const std::vector<Workload>& workloads, const Shard& shard) {
-  std::vector<Workload> mine;
-  for (int64_t i = 0; i < std::ssize(workloads); ++i) {
-    // Each round starts one shard later, so that a list whose sizes repeat is still spread evenly.
-    if ((i + i / shard.count) % shard.count == shard.index) mine.push_back(workloads[i]);
-  }
-  return mine;
-}
-
 std::filesystem::path default_cache() {
   const char* cache_home = std::getenv("XDG_CACHE_HOME");
   if (cache_home && *cache_home) return std::filesystem::path(cache_home) / "fftune";
@@ -103,6 +94,15 @@ Shard parse_shard(const std::string& text) {
     refuse(fmt::format("--shard is '{}'; write I/N with I from 0 to N - 1, as in 0/4", text));
   }
   return shard;
+}
+
+std::vector<Workload> shard_of(const std::vector<Workload>& workloads, const Shard& shard) {
+  std::vector<Workload> mine;
+  for (int64_t i = 0; i < std::ssize(workloads); ++i) {
+    // Each round starts one shard later, so that a list whose sizes repeat is still spread evenly.
+    if ((i + i / shard.count) % shard.count == shard.index) mine.push_back(workloads[i]);
+  }
+  return mine;
 }
 
 int run_tune(const TuneOptions& options, std::ostream& out) {

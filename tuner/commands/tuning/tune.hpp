@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harness/machine/machine_claim.hpp"
+#include "runtime/model/workload.hpp"
 
 namespace fftune {
 
@@ -17,6 +18,8 @@ struct Shard {
 
 // "I/N"
 Shard parse_shard(const std::string& text);
+
+std::vector<Workload> shard_of(const std::vector<Workload>& workloads, const Shard& shard);
 
 struct TuneOptions {
   std::vector<std::string> workloads;
