@@ -75,6 +75,14 @@ int64_t parse_size(const std::string& column, std::string_view cell) {
   return static_cast<int64_t>(size);
 }
 
+// As it is written: a workload forgets the stride of a batch of 1.
+bool has_strides(std::string_view name) {
+  return std::ranges::any_of(split(name, '-'), [](std::string_view field) {
+    field = trim(field);
+    return field != "inplace" && (field.starts_with("in") || field.starts_with("out"));
+  });
+}
+
 }  // namespace
 
 Cells take_row(std::string_view& text, std::string_view separators) {
@@ -128,7 +136,9 @@ std::optional<Columns> Columns::from_header(std::string_view line) {
     // A row of data may have "name" for a note, but it has a kind or a shape too.
     const bool names = titles.size() > 1 && find_names(titles) != titles.end() &&
                        std::ranges::none_of(titles, [](const std::string& title) {
-                         return find_kind(split(title, '-')[0]) || title.find_first_of("0123456789") == 0;
+                         const auto fields = split(title, '-');
+                         return find_kind(fields[0]) || (fields.size() > 2 && find_precision(fields[1])) ||
+                                title.find_first_of("0123456789") == 0;
                        });
     if (names || std::ranges::count_if(titles, is_part, field_of) >= 2) return Columns(titles, separator);
   }
@@ -177,7 +187,8 @@ std::string_view Columns::cell(const Cells& cells, const std::string& field) con
 
 Workload Columns::from_fields(const Cells& cells, Notes& notes) const {
   const std::string_view kind = cell(cells, "kind");
-  if (!find_kind(kind)) refuse("kind is " + quoted_excerpt(kind) + "; use one such as r2c, c2r, c2c or ic2c");
+  if (!find_kind(kind))
+    refuse("kind is " + quoted_excerpt(kind) + "; use r2c, c2r, c2c or ic2c, and list filters by name");
   const auto precision = find_precision(cell(cells, "precision"));
   if (!precision) refuse("precision is " + quoted_excerpt(cell(cells, "precision")) + "; use f32 or f64");
   Workload workload{*find_kind(kind), *precision};
@@ -218,6 +229,9 @@ std::vector<Workload> Columns::parse(const Cells& whole, std::string_view row, N
   for (Workload& workload : workloads) {
     if (const std::string_view text = cell(cells, "batch"); !text.empty()) {
       const int64_t batch = parse_size("batch", text);
+      if (workload.batch == 1 && batch != 1 && has_strides(cell(cells, "workload"))) {
+        refuse("a name with strides needs its batch in it; add -b" + std::to_string(batch) + " before them");
+      }
       if (workload.batch != 1 && workload.batch != batch) {
         refuse("batch is " + std::to_string(batch) + " and the name is " + to_string(workload) +
                "; correct one of them");

@@ -41,16 +41,6 @@ std::string tighten(std::string_view text, char separator) {
   return tight;
 }
 
-// The runtime numbers its kinds from 0, and refuses the first number past them.
-std::vector<Kind> all_kinds() {
-  std::vector<Kind> kinds;
-  try {
-    while (true) kinds.push_back(from_c({.kind = static_cast<int32_t>(kinds.size()), .nx = 2}).kind);
-  } catch (const Failure&) {
-    return kinds;
-  }
-}
-
 std::vector<std::string_view> words_of(std::string_view text) {
   return text.empty() ? std::vector<std::string_view>{} : split(text, ' ');
 }
@@ -110,8 +100,7 @@ std::string quoted_excerpt(std::string_view text) {
 }
 
 std::optional<Kind> find_kind(std::string_view word) {
-  static const std::vector<Kind> kinds = all_kinds();
-  for (const Kind kind : kinds) {
+  for (const Kind kind : {Kind::r2c, Kind::c2r, Kind::c2c, Kind::ic2c}) {
     if (word == to_string(kind)) return kind;
   }
   return std::nullopt;
@@ -132,6 +121,7 @@ std::optional<bool> find_inverse(std::string_view word) {
 }
 
 Workload directed(Workload workload, bool inverse) {
+  if (workload.is_filter()) refuse(to_string(workload) + " goes both ways; leave its direction empty");
   if (inverse && workload.kind == Kind::c2c) workload.kind = Kind::ic2c;
   if (workload.inverse() != inverse) {
     refuse(fmt::format("the direction is {}, which {} is not; correct one of them",

@@ -51,6 +51,23 @@ TEST(Workloads, SuitesHaveTheirSizesAndStandardIsTheDefault) {
   EXPECT_EQ(names({"complex"}).size(), 16);
   EXPECT_EQ(names({"batched"}).size(), 16);
   EXPECT_EQ(names({"batched"}).back(), "c2c-f32-1024x1024-b16");
+  EXPECT_EQ(names({"filters"}).size(), 24);
+  EXPECT_EQ(names({"awkward"}).size(), 16);
+  EXPECT_EQ(names({"awkward"}).back(), "c2c-f32-256x256-b129-in1x33024x129");
+}
+
+TEST(WorkloadFile, TakesFiltersAndStridesByName) {
+  const Strings listed{"filter-f32-8x8-from4x4-real", "c2c-f64-8-b2-in1x2"};
+  EXPECT_EQ(names_in("Filter\nFilter-Float-8×8-from4×4-real\nc2c-f64-8-b2-in1x2\n"), listed);
+  EXPECT_EQ(names_in("name,batch\nfilter-f32-8x8-from4x4-real,1\nc2c-f64-8-b2-in1x2,2\n"), listed);
+  EXPECT_EQ(names_in(json_line("r2c_filter_f32", R"("nx": 8)")), Strings{"r2c-f32-8"});
+  for (const auto& [content, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"kind,precision,nx\nfilter,f32,8\n", "filters by name"},
+           {"name,direction\nfilter-f32-8,forward\n", "both ways"},
+           {"name,batch\nc2c-f32-8-in16x1,3\n", "add -b3"}}) {
+    const std::string file = content;
+    EXPECT_THAT(thrown_by([&] { names_in(file); }).message, HasSubstr(cause));
+  }
 }
 
 TEST(Workloads, OrderIsKeptAndRepeatsAreDropped) {
