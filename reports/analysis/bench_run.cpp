@@ -41,6 +41,15 @@ void add_cufft_means(const std::vector<Row>& rows, const BenchRun& bench, std::v
         {"cufft", "warm", to_string(group.first) + " " + to_string(group.second), version}, speedups);
     if (groups.size() > 1 && mean.measured > 0) means.push_back(mean);
   }
+  std::map<std::string, std::vector<Figure>> layouts;
+  for (const Row& row : rows) {
+    if (row.workload.strided()) layouts["strided"].push_back(row.speedup());
+    if (row.workload.from != Workload().from) layouts["zero-padded"].push_back(row.speedup());
+  }
+  for (const auto& [group, speedups] : layouts) {
+    const Mean mean = complete({"cufft", "warm", group, version}, speedups);
+    if (speedups.size() < rows.size() && mean.measured > 0) means.push_back(mean);
+  }
 }
 
 Mean rival_mean(const BenchRun& bench, const std::string& rival, const std::string& protocol) {

@@ -106,6 +106,19 @@ TEST_F(Report, ChainedBareAndGroupsStandBesideIt) {
   EXPECT_TRUE(mean("cufft", "cold").is_null());
 }
 
+TEST_F(Report, FiltersPaddingAndStridesHaveGroups) {
+  Measurements figures = two_workloads();
+  for (const auto& [name, cufft_us] :
+       {std::pair("filter-f32-8", 2), {"filter-f32-8-from4", 8}, {"c2c-f32-8-in16x2", 3}}) {
+    figures.insert(figures.end(),
+                   {timed(parse_workload(name), "plan", 1), timed(parse_workload(name), "cufft", cufft_us)});
+  }
+  add_bench(store, figures);
+  EXPECT_NEAR(mean("cufft", "warm", "filter f32")["speedup"]["value"], 4, 1e-9);
+  EXPECT_NEAR(mean("cufft", "warm", "zero-padded")["speedup"]["value"], 8, 1e-9);
+  EXPECT_NEAR(mean("cufft", "warm", "strided")["speedup"]["value"], 3, 1e-9);
+}
+
 TEST_F(Report, AFailedWorkloadIsShownAndCannotRaiseTheMean) {
   add_run(store, run(), {{.workload = kThird, .status = Status::failed, .note = "out of memory"}});
   store.begin_run(run(), std::vector{kThird});
