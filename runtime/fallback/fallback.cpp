@@ -10,13 +10,13 @@
 namespace fftune {
 namespace {
 
-// cuFFT would overwrite it, so it gets a dense copy.
-bool always_stages_input(const Workload& workload) { return workload.kind == Kind::c2r && !workload.inplace; }
+// cuFFT's c2r overwrites its input, and can write to the padding of its output's rows. So out of place it
+// gets a dense copy, and no strides.
+bool always_stages(const Workload& workload) { return workload.kind == Kind::c2r && !workload.inplace; }
 
-Workload direct_transform(Workload workload) {
+Workload direct_transform(const Workload& workload) {
   if (workload.is_filter()) return transform_of(workload, false);
-  if (always_stages_input(workload)) workload.in_strides = {};
-  return workload;
+  return always_stages(workload) ? without_strides(workload) : workload;
 }
 
 }  // namespace
@@ -54,18 +54,19 @@ void Fallback::enqueue(const Buffers& buffers, cudaStream_t stream) const {
 
 void Fallback::enqueue_transform(const Buffers& buffers, cudaStream_t stream) const {
   const bool drops_strides = second_ && (misaligned(buffers.in) || misaligned(buffers.out));
+  const bool stages_in = drops_strides || misaligned(buffers.in) || always_stages(workload_);
+  const bool stages_out =
+      drops_strides || misaligned(buffers.out) || (always_stages(workload_) && workload_.output().strided());
   char* staging = align_workspace(buffers.workspace);
-  void* in = drops_strides || misaligned(buffers.in) || always_stages_input(workload_)
-                 ? staging
-                 : const_cast<void*>(buffers.in);
-  void* out = drops_strides || misaligned(buffers.out) ? staging : buffers.out;
+  void* in = stages_in ? staging : const_cast<void*>(buffers.in);
+  void* out = stages_out ? staging : buffers.out;
   Workload seen = drops_strides ? without_strides(direct_) : direct_;
   seen.inplace = in == out;  // as cuFFT works where both sides are staged
 
   double scale = scale_;
   if (workload_.kind != Kind::c2r) {
     copy_rows(workload_.precision, buffers.in, workload_.input(), in, seen.input(), 1, stream);
-  } else if (in == staging) {
+  } else if (stages_in) {
     stage_spectrum(workload_, buffers.in, in, std::exchange(scale, 1), stream);
   } else {
     project_hermitian(workload_, in, stream);

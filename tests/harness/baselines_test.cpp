@@ -4,7 +4,6 @@
 #include "harness/checks/accuracy.hpp"
 #include "harness/timing/vkfft.hpp"
 #include "probe/timing/subjects.hpp"
-#include "runtime/fallback/cufft_plan.hpp"
 #include "support/built.hpp"
 #include "support/gpu.hpp"
 
@@ -12,22 +11,26 @@ namespace fftune {
 namespace {
 
 template <class Planner>
-void expect_true_transforms(const Planner& plan) {
-  for (const char* name : {"r2c-f32-12x20x32", "c2r-f32-12x20x32", "c2r-f64-8x6x24-b3", "ic2c-f64-9x10",
-                           "r2c-f32-6x8x16-inplace"}) {
+void expect_true_results(const Planner& subjects, std::vector<std::string> more_names = {}) {
+  more_names.insert(more_names.end(), {"r2c-f32-12x20x32", "c2r-f32-12x20x32", "c2r-f64-8x6x24-b3",
+                                       "ic2c-f64-9x10", "r2c-f32-6x8x16-inplace"});
+  for (const std::string& name : more_names) {
     const Workload workload = parse_workload(name);
     const Exact input = accuracy_input(workload, "noise");
-    const Exact output =
-        run_on_gpu(workload, *RivalSubjects(workload, plan(workload)).baseline.executor, input);
+    const Exact output = run_on_gpu(workload, *subjects(workload).baseline.executor, input);
     EXPECT_LT(true_error(output, exact_transform(workload, input)).l2, 2e-6) << name;
   }
 }
 
 TEST(GpuBaseline, CufftIsRightUnderEitherPlanning) {
   FFTUNE_REQUIRE_GPU();
-  for (const bool patient : {false, true})
-    expect_true_transforms(
-        [&](const Workload& workload) { return std::make_shared<CufftPlan>(workload, patient); });
+  // Bare cuFFT needs Hermitian factors for real data, which real ones along a single axis are.
+  for (const bool patient : {false, true}) {
+    expect_true_results(
+        [&](const Workload& workload) { return cufft_subjects(workload, patient); },
+        {"filter-f32-32-real-b5", "filter-f64-30-from11-real-b2-inplace", "cfilter-f32-5x7-b6",
+         "cfilter-f64-6x8x10-from3x4x5", "c2r-f32-6x8-b2-in80x7x1", "r2c-f32-6x8-b3-in1x24x3-out1x15x3"});
+  }
 }
 
 TEST(GpuBaseline, VkfftIsRight) {
@@ -35,7 +38,8 @@ TEST(GpuBaseline, VkfftIsRight) {
   const auto programs = built("libexec/fftune");
   if (!std::filesystem::exists(programs / "fftune-vkfft.so")) GTEST_SKIP() << "built without VkFFT";
   const Vkfft vkfft(programs);
-  expect_true_transforms([&](const Workload& workload) { return vkfft.plan(workload); });
+  expect_true_results(
+      [&](const Workload& workload) { return RivalSubjects(workload, vkfft.plan(workload)); });
 }
 
 }  // namespace

@@ -190,6 +190,9 @@ TEST_P(GpuRandomFallback, Filters) { expect_contract_on(random_filter, 12); }
 TEST_P(GpuRandomFallback, Layouts) { expect_contract_on(random_layout, 32); }
 INSTANTIATE_TEST_SUITE_P(Seeds, GpuRandomFallback, testing::Range(0, 8));
 
+// cuFFT 12.0 alone writes the sixteenth scalar of each row.
+TEST_F(GpuFallback, C2rLeavesThePaddingOfOddRows) { expect_contract("c2r-f32-15x8x15-b5-out1920x128x16x1"); }
+
 TEST_F(GpuFallback, EachExecuteRefusesTheOthersPlans) {
   const auto run = [](const char* name, bool as_filter) {
     const Plan plan = plan_for(name);
