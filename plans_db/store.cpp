@@ -31,7 +31,10 @@ void write_all(const sqlite::Database& database, const std::string& table, const
                const auto&... owner) {
   database.transact([&] {
     sqlite::Statement insert = upsert(database, table);
-    for (const auto& record : records) rows::write(insert, owner..., record);
+    for (const auto& record : records) {
+      if constexpr (requires { record.workload; }) raise_version_for(database, record.workload);
+      rows::write(insert, owner..., record);
+    }
   });
 }
 
@@ -58,6 +61,7 @@ Run Store::begin_run(Run run, std::span<const Workload> workloads) {
     rows::write(insert_run, run);
     sqlite::Statement insert_result = upsert(database_, "results");
     for (const Workload& workload : workloads) {
+      raise_version_for(database_, workload);
       rows::write(insert_result, run.id, Result{.workload = workload}, std::string());
     }
   });
@@ -67,6 +71,7 @@ Run Store::begin_run(Run run, std::span<const Workload> workloads) {
 void Store::record(const Run& run) { write_all(database_, "runs", std::span(&run, 1)); }
 
 void Store::record(const Run& run, const Workload& workload, std::span<const Trial> trials) {
+  raise_version_for(database_, workload);
   write_all(database_, "trials", trials, run.id, workload);
 }
 
@@ -75,6 +80,7 @@ void Store::record(const Run& run, const Result& result) {
   if (stored.source_digest.empty()) stored.source_digest = run.toolchain.source_digest;
   if (stored.compiler.empty()) stored.compiler = run.toolchain.compiler;
   database_.transact([&] {
+    raise_version_for(database_, result.workload);
     const std::string program = result.program ? store_program(database_, *result.program) : "";
     sqlite::Statement insert = upsert(database_, "results");
     rows::write(insert, run.id, stored, program);

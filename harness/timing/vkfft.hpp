@@ -16,7 +16,7 @@ class Vkfft {
   explicit Vkfft(const std::filesystem::path& programs);
 
   std::string version() const;
-  // For the current GPU. Like cuFFT's, its c2r overwrites the input.
+  // For the current GPU and a plain workload. Like cuFFT's, its c2r overwrites the input.
   std::shared_ptr<const Executor> plan(const Workload& workload) const;
 
  private:

@@ -32,7 +32,12 @@ inline void from_json(const nlohmann::json& packed, Program& program) {
   program = decode_program(packed, [](const nlohmann::json& blob) { return make_blob(unpack_bytes(blob)); });
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Workload, kind, precision, nz, ny, nx, batch, inplace)
+inline void to_json(nlohmann::json& packed, const Workload& workload) { packed = to_string(workload); }
+
+inline void from_json(const nlohmann::json& packed, Workload& workload) {
+  workload = parse_workload(packed.get<std::string>());
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuModel, name, architecture, multiprocessors, l2_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceLimits, model, shared_per_block, shared_per_sm, threads_per_sm,
                                    blocks_per_sm, registers_per_sm, f32_per_f64)

@@ -18,7 +18,8 @@ namespace {
 
 constexpr std::string_view kMagic = "SQLite format 3";
 constexpr uint32_t kApplicationId = 0x46465455;  // "FFTU"
-constexpr uint32_t kSchemaVersion = 1;
+// Version 2 has the same tables, and may name filters and strides. A file stays at 1 until it does.
+constexpr uint32_t kSchemaVersion = 2;
 
 // The order of columns is that of plans_db/storage/rows.hpp. Every key is content, never a row number.
 constexpr std::array kTables{"runs", "results", "trials", "measurements", "accuracy", "blobs"};
@@ -80,10 +81,14 @@ void check_header(const std::filesystem::path& path, bool writing) {
 }
 
 // Not the header's word, which may belong to a transaction that SQLite has since rolled back.
-int64_t stored_version(const sqlite::Database& database) {
-  sqlite::Statement query(database, "PRAGMA user_version");
+int64_t stored_version(const sqlite::Database& database, std::string_view file = "main") {
+  sqlite::Statement query(database, fmt::format("PRAGMA {}.user_version", file));
   query.step();
   return query.integer();
+}
+
+void raise_version(const sqlite::Database& database, int64_t version) {
+  if (stored_version(database) < version) database.execute(fmt::format("PRAGMA user_version = {}", version));
 }
 
 struct Clauses {
@@ -113,8 +118,8 @@ sqlite::Database open_database(const std::filesystem::path& path, bool writing) 
   if (stored_version(database) == 0) {
     if (!writing) refuse_file(path, "the file is empty; `fftune tune --db FILE` writes a database");
     database.transact([&] {
-      database.execute(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}; {}", kApplicationId,
-                                   kSchemaVersion, kSchema));
+      database.execute(
+          fmt::format("PRAGMA application_id = {}; PRAGMA user_version = 1; {}", kApplicationId, kSchema));
     });
   }
   if (!writing) database.execute("PRAGMA query_only = ON");
@@ -127,6 +132,10 @@ void require_no_database(const std::filesystem::path& path, const std::string& w
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (pread(file.get(), start.data(), start.size(), 0) > 0 && start == kMagic)
     refuse(fmt::format("{}: this is a database; give the {} another name", path.string(), what));
+}
+
+void raise_version_for(const sqlite::Database& database, const Workload& workload) {
+  if (!workload.plain()) raise_version(database, kSchemaVersion);
 }
 
 sqlite::Statement upsert(const sqlite::Database& database, const std::string& table) {
@@ -142,6 +151,7 @@ void merge_rows(const sqlite::Database& database, const std::filesystem::path& o
   attach.step();
   try {
     database.transact([&] {
+      raise_version(database, stored_version(database, "other"));
       for (const char* table : kTables) {
         // Without a WHERE, SQLite would read the ON as the start of a join.
         database.execute(fmt::format(

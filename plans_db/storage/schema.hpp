@@ -5,6 +5,7 @@
 #include <string>
 
 #include "plans_db/storage/sqlite.hpp"
+#include "runtime/model/workload.hpp"
 
 namespace fftune {
 
@@ -14,6 +15,10 @@ sqlite::Database open_database(const std::filesystem::path& path, bool writing);
 
 // Refuses a path that holds any SQLite database. `what` would be written there, such as "table".
 void require_no_database(const std::filesystem::path& path, const std::string& what);
+
+// Comes before each write of the workload's name, so that an fftune which could not read that name refuses
+// the file as newer.
+void raise_version_for(const sqlite::Database& database, const Workload& workload);
 
 // Adds a row, or replaces the one with its key and counts a revision. Its parameters are all the table's
 // columns but `revision`.

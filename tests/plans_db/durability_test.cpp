@@ -74,8 +74,8 @@ TEST_F(Durability, AnotherProgramsDatabaseIsRefusedUntouched) {
 
 TEST_F(Durability, ANewerDatabaseIsRefusedUntouched) {
   make_with_one_trial();
-  sqlite::Database(path, false).execute("PRAGMA user_version = 2");
-  expect_refused_untouched(FFTUNE_ERROR_NEWER_FORMAT, "schema version 2");
+  sqlite::Database(path, false).execute("PRAGMA user_version = 3");
+  expect_refused_untouched(FFTUNE_ERROR_NEWER_FORMAT, "schema version 3");
 }
 
 TEST_F(Durability, AHalfCopiedDatabaseIsRefusedUntouched) {

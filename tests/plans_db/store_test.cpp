@@ -228,6 +228,33 @@ TEST_F(Stored, MergingIsIdempotentAndIndependentOfOrder) {
               testing::IsSupersetOf({"first", "second", "tunedfirst", "recipe 0", "copy", "impulse"}));
 }
 
+TEST(Version2, ComesWithTheFirstFilterOrStridesAndSurvivesAMerge) {
+  const Scratch scratch;
+  const auto version = [&](const std::string& file) {
+    const sqlite::Database database(scratch / file, false);
+    sqlite::Statement query(database, "PRAGMA user_version");
+    query.step();
+    return query.integer();
+  };
+  const Workload filter = parse_workload("filter-f32-8x8-from4x4-real");
+  Store plain(scratch / "plain.db", Store::Access::write);
+  add_run(plain, run(), {tuned("a", 1, 2)});
+  EXPECT_EQ(version("plain.db"), 1);
+
+  Store benched(scratch / "benched.db", Store::Access::write);
+  benched.record(benched.begin_run(run("bench"), {}),
+                 std::vector<Measurement>{{parse_workload("c2c-f32-8-in16x2"), "plan", "warm"}});
+  EXPECT_EQ(version("benched.db"), 2);
+
+  Store filters(scratch / "filters.db", Store::Access::write);
+  add_run(filters, run(), {tuned("b", 1, 2, filter)});
+  filters.merge(scratch / "plain.db");
+  EXPECT_EQ(version("filters.db"), 2);
+  plain.merge(scratch / "filters.db");
+  EXPECT_EQ(version("plain.db"), 2);
+  EXPECT_EQ(Store(scratch / "plain.db", Store::Access::read).winners().back().result.workload, filter);
+}
+
 TEST(Version1, IsStillRead) {
   const Scratch scratch;
   Store store(scratch / "new.db", Store::Access::write);
