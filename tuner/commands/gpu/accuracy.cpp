@@ -72,7 +72,7 @@ std::vector<Accuracy> measure(const Workload& workload, const std::array<Pair, 2
   return figures;
 }
 
-void print(const std::vector<Accuracy>& figures, std::ostream& out) {
+void print(const std::vector<Accuracy>& figures, size_t name_width, std::ostream& out) {
   for (const Accuracy& theirs : figures) {
     if (theirs.subject != "cufft") continue;
     const auto ours = std::ranges::find_if(figures, [&](const Accuracy& figure) {
@@ -81,8 +81,9 @@ void print(const std::vector<Accuracy>& figures, std::ostream& out) {
     });
     const std::string our_cells = ours == figures.end() ? fmt::format("{:>19}", "not tuned")
                                                         : fmt::format("{:9.2e} {:9.2e}", ours->l2, ours->max);
-    out << fmt::format("{:28} {:9} {:10} {} {:9.2e} {:9.2e}\n", to_string(theirs.workload), theirs.input,
-                       theirs.round_trip ? "round trip" : "one way", our_cells, theirs.l2, theirs.max);
+    out << fmt::format("{:{}} {:9} {:10} {} {:9.2e} {:9.2e}\n", to_string(theirs.workload), name_width,
+                       theirs.input, theirs.round_trip ? "round trip" : "one way", our_cells, theirs.l2,
+                       theirs.max);
   }
   out.flush();
 }
@@ -101,16 +102,21 @@ int run_accuracy(const AccuracyOptions& options, std::ostream& out) {
   Store store(options.db, Store::Access::write);
   const Run run = store.begin_run(on_gpu({.command = "accuracy"}, gpu), {});
 
-  out << fmt::format("{:28} {:9} {:10} {:>9} {:>9} {:>9} {:>9}\n", "workload", "input", "direction",
-                     "plan L2", "plan max", "cuFFT L2", "cuFFT max");
+  size_t name_width = 28;
+  for (const Workload& workload : workloads) name_width = std::max(name_width, to_string(workload).size());
+  out << fmt::format("{:{}} {:9} {:10} {:>9} {:>9} {:>9} {:>9}\n", "workload", name_width, "input",
+                     "direction", "plan L2", "plan max", "cuFFT L2", "cuFFT max");
   bool failed = false;
   for (const Workload& workload : workloads) {
-    const std::array pairs{Pair{"plan", winner_of(entries, workload), winner_of(entries, opposite(workload))},
-                           Pair{"cufft", std::make_unique<Fallback>(workload, 1),
-                                std::make_unique<Fallback>(opposite(workload), 1)}};
+    std::array pairs{Pair{"plan", winner_of(entries, workload)},
+                     Pair{"cufft", std::make_unique<Fallback>(workload, 1)}};
+    if (has_opposite(workload)) {
+      pairs[0].back = winner_of(entries, opposite(workload));
+      pairs[1].back = std::make_unique<Fallback>(opposite(workload), 1);
+    }
     const std::vector<Accuracy> figures = measure(workload, pairs, options.device);
     store.record(run, figures);
-    print(figures, out);
+    print(figures, name_width, out);
     if (pairs[0].there && figures.front().l2 <= tolerance_for(workload).l2) continue;
     failed = true;
     out << fmt::format("FAILED {}: {}\n", to_string(workload),

@@ -11,7 +11,6 @@
 #include "harness/timing/vkfft.hpp"
 #include "plans_db/store.hpp"
 #include "probe/clock.hpp"
-#include "runtime/fallback/cufft_plan.hpp"
 #include "runtime/fallback/fallback.hpp"
 #include "runtime/support/cuda.hpp"
 #include "runtime/table/table.hpp"
@@ -40,9 +39,13 @@ struct Field {
     if (cufft.bare.executor != cufft.baseline.executor) add("cufft_bare", cufft.bare);
     add("fallback", {std::make_shared<Fallback>(workload, 1), workload.inplace});
     add("copy", copy_subject(workload));
-    if (patient)
-      add("cufft_jit", RivalSubjects(workload, std::make_shared<CufftPlan>(workload, true)).baseline);
-    if (vkfft) add("vkfft", RivalSubjects(workload, vkfft->plan(workload)).baseline, vkfft->version());
+    if (patient) add("cufft_jit", cufft_subjects(workload, true).baseline);
+    if (vkfft && workload.plain()) {
+      add("vkfft", RivalSubjects(workload, vkfft->plan(workload)).baseline, vkfft->version());
+    } else if (vkfft) {
+      std::cerr << "VkFFT is not timed on " << entry.name()
+                << ": fftune drives it only for dense transforms\n";
+    }
   }
 
   void add(const std::string& name, const Subject& subject, const std::string& detail = "") {
