@@ -1,9 +1,21 @@
 cmake_minimum_required(VERSION 3.25)
 
-# PTX for the oldest architecture that CUDA 13 knows: the driver compiles these few helpers for any card.
-set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;90-real" CACHE STRING "Architectures of the helper kernels")
+# Build folders of fftune 0.1 have cached its default.
+if(NOT CMAKE_CUDA_ARCHITECTURES OR CMAKE_CUDA_ARCHITECTURES STREQUAL "75-virtual;80-real;90-real")
+  set(every_architecture ON)
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+endif()
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type")
 project(fftune VERSION 0.1.0 DESCRIPTION "Runs tuned GPU FFT plans" LANGUAGES C CXX CUDA)
+
+# The helper kernels are native on each major architecture that this nvcc knows, since a driver refuses PTX from a
+# toolkit newer than itself. The PTX for sm_90 is for cards yet to come.
+if(every_architecture AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
+  list(APPEND CMAKE_CUDA_ARCHITECTURES 100-real 120-real)
+endif()
+if(every_architecture AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13.0)
+  list(APPEND CMAKE_CUDA_ARCHITECTURES 110-real)
+endif()
 
 option(FFTUNE_BUILD_TUNER "Build the fftune command as well as the runtime" ON)
 option(FFTUNE_BUILD_TESTS "Build the tests and benchmarks" ${FFTUNE_BUILD_TUNER})

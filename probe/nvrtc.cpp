@@ -1,5 +1,6 @@
 #include "probe/nvrtc.hpp"
 
+#include <cuda.h>
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -34,6 +35,8 @@ class NvrtcProgram {
     [[maybe_unused]] static void* const builtins = load_nvrtc_builtins();
     check(nvrtcCreateProgram(&handle_.program, source.c_str(), "pass.cu", 0, nullptr, nullptr));
     std::vector<const char*> words;
+    // NVRTC's own cache starts the driver, writes files and hides how long compiling takes.
+    if (CUDA_VERSION >= 12090) words.push_back("--no-cache");
     for (const std::string& option : options) words.push_back(option.c_str());
     const nvrtcResult status =
         nvrtcCompileProgram(handle_.program, static_cast<int>(words.size()), words.data());

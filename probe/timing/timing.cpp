@@ -14,6 +14,9 @@ constexpr int kMinCalls = 20;
 constexpr int kMaxCalls = 80;
 constexpr double kBytesPerSample =
     320e6;  // short calls are repeated more, so that a graph's start counts for little
+constexpr int kMinBriefCalls = 2;
+constexpr int kMaxBriefCalls = 10;
+constexpr int kCallsPerPause = 2;       // that the host surely enqueues while one lasts
 constexpr int kColdCapacities = 4;      // of L2, over all buffer sets
 constexpr int64_t kMaxColdSets = 1024;  // tiny grids rely on the flush before each sample instead
 
@@ -97,14 +100,14 @@ class Timer {
   double sample(const Subject& subject) {
     const int count = calls(subject);
     if (protocol_ != Protocol::span && protocol_ != Protocol::eager && !graphs_.contains(&subject)) {
-      graphs_.try_emplace(&subject, stream_, [&] { enqueue_calls(subject); });
+      graphs_.try_emplace(&subject, stream_, [&] { enqueue_calls(subject, count); });
     }
     prepare(subject);
     if (protocol_ == Protocol::span) return trace_([&] { subject.executor->enqueue(buffers(0), stream_); });
     if (protocol_ != Protocol::eager) return replay_us(graphs_.at(&subject)) / count;
     check(cudaStreamSynchronize(stream_), "finish the preparations");
     const auto start = Clock::now();
-    enqueue_calls(subject);
+    enqueue_calls(subject, count);
     check(cudaStreamSynchronize(stream_), "run the timed calls");
     return seconds_since(start) * 1e6 / count;
   }
@@ -112,19 +115,28 @@ class Timer {
   // The separating kernels of this subject's graph, without its calls.
   double sample_overhead(const Subject& subject) {
     const int count = calls(subject);
-    const auto [graph, added] = separators_.try_emplace(count, stream_, [&] {
-      for (int call = 0; call < count; ++call) enqueue_nothing(stream_);
-    });
+    const auto [graph, added] = separators_.try_emplace(count, stream_, [&] { enqueue_separators(count); });
     return replay_us(graph->second) / count;
+  }
+
+  // With no subject, of the separating kernels alone.
+  double sample_briefly(const Subject* subject) {
+    const int count = std::clamp(calls_worth_a_sample(), kMinBriefCalls, kMaxBriefCalls);
+    if (subject) prepare(*subject);
+    const auto enqueue = [&] { subject ? enqueue_calls(*subject, count) : enqueue_separators(count); };
+    return elapsed_us(subject ? count / kCallsPerPause : 1, enqueue) / count;
   }
 
  private:
   static int64_t padded(size_t bytes) { return round_up(static_cast<int64_t>(bytes), kWorkspaceAlignment); }
 
+  int calls_worth_a_sample() const {
+    return static_cast<int>(kBytesPerSample / static_cast<double>(in_bytes_ + out_bytes_));
+  }
+
   int calls(const Subject& subject) const {
     if (protocol_ == Protocol::cold) return static_cast<int>(round_up(kMinCalls, sets_));
-    const auto wanted = static_cast<int>(kBytesPerSample / static_cast<double>(in_bytes_ + out_bytes_));
-    return subject.overwrites ? kMinCalls : std::clamp(wanted, kMinCalls, kMaxCalls);
+    return subject.overwrites ? kMinCalls : std::clamp(calls_worth_a_sample(), kMinCalls, kMaxCalls);
   }
 
   Buffers buffers(int64_t set) const {
@@ -133,8 +145,12 @@ class Timer {
             factors_.get() + set * factors_step_};
   }
 
-  void enqueue_calls(const Subject& subject) const {
-    for (int call = 0; call < calls(subject); ++call) {
+  void enqueue_separators(int count) const {
+    for (int call = 0; call < count; ++call) enqueue_nothing(stream_);
+  }
+
+  void enqueue_calls(const Subject& subject, int count) const {
+    for (int call = 0; call < count; ++call) {
       const int64_t warm_set = subject.overwrites ? call / finite_calls(workload_) : 0;
       subject.executor->enqueue(buffers(protocol_ == Protocol::cold ? call % sets_ : warm_set), stream_);
       if (separates()) enqueue_nothing(stream_);
@@ -155,9 +171,13 @@ class Timer {
   }
 
   double replay_us(const Graph& graph) {
-    enqueue_pause(stream_);
+    return elapsed_us(1, [&] { graph.launch(stream_); });
+  }
+
+  double elapsed_us(int pauses, const std::function<void()>& enqueue) {
+    for (int pause = 0; pause < pauses; ++pause) enqueue_pause(stream_);
     check(cudaEventRecord(start_.get(), stream_), "record an event");
-    graph.launch(stream_);
+    enqueue();
     check(cudaEventRecord(stop_.get(), stream_), "record an event");
     check(cudaEventSynchronize(stop_.get()), "run the timed calls");
     float milliseconds = 0;
@@ -193,6 +213,21 @@ std::vector<Samples> time_subjects(const Workload& workload, std::span<const Sub
       if (turn < 0) continue;
       series[s].calls.push_back(calls);
       if (timer.separates()) series[s].overhead.push_back(overhead);
+    }
+  }
+  return series;
+}
+
+std::vector<Samples> time_briefly(const Workload& workload, std::span<const Subject> subjects, int samples,
+                                  cudaStream_t stream) {
+  const Trace none;
+  Timer timer(workload, subjects, Protocol::warm, stream, none);
+  std::vector<Samples> series(subjects.size());
+  for (int turn = 0; turn < samples; ++turn) {
+    const double overhead = timer.sample_briefly(nullptr);
+    for (size_t s = 0; s < subjects.size(); ++s) {
+      series[s].calls.push_back(timer.sample_briefly(&subjects[s]));
+      series[s].overhead.push_back(overhead);
     }
   }
   return series;

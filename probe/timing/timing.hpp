@@ -17,4 +17,9 @@ std::vector<Samples> time_subjects(const Workload& workload, std::span<const Sub
                                    Protocol protocol, int samples, CUstream_st* stream,
                                    const Trace& trace = {});
 
+// As `warm`, but with few calls, which queue up behind a pause instead of forming a graph. For a process that
+// is not ours: while any stream is being captured, no other thread may wait for the device.
+std::vector<Samples> time_briefly(const Workload& workload, std::span<const Subject> subjects, int samples,
+                                  CUstream_st* stream);
+
 }  // namespace fftune
