@@ -6,7 +6,7 @@
 #include <set>
 
 #include "kernels/staleness.hpp"
-#include "tuner/search/search.hpp"
+#include "probe/search/search.hpp"
 
 namespace fftune {
 namespace {
@@ -68,7 +68,9 @@ Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winn
   const std::vector<RankedDecomposition> ranking =
       rank_decompositions(workload, trials.limits(), effort.looks(), effort.every_family);
   if (!ranking.empty()) {
-    const Screen screen = std::bind_front(&Trials::screen, &trials);
+    const Screen screen = [&](Scope scope, const std::vector<Recipe>& recipes) {
+      return trials.screen(scope == Scope::pass ? Phase::pass : Phase::plan, recipes);
+    };
     for (const Finalist& finalist :
          trials.check(search({workload, trials.limits(), ranking, seeds}, effort, screen))) {
       finalists.push_back(finalist);

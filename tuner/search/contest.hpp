@@ -1,7 +1,7 @@
 // Decides one workload.
 #pragma once
 
-#include "tuner/search/effort.hpp"
+#include "probe/search/effort.hpp"
 #include "tuner/search/trials.hpp"
 
 namespace fftune {

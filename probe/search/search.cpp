@@ -1,4 +1,4 @@
-#include "tuner/search/search.hpp"
+#include "probe/search/search.hpp"
 
 #include <cmath>
 #include <map>
@@ -135,12 +135,12 @@ class Search {
         }
       }
     }
-    const std::vector<double> times = screen_(Phase::pass, recipes);
+    const std::vector<double> times = screen_(Scope::pass, recipes);
     for (size_t i = 0; i < slots.size(); ++i) *slots[i] = times[i];
   }
 
   void time_plans(const std::vector<Recipe>& recipes) {
-    const std::vector<double> times = screen_(Phase::plan, recipes);
+    const std::vector<double> times = screen_(Scope::plan, recipes);
     for (size_t i = 0; i < recipes.size(); ++i) plans_[recipes[i]] = times[i];
   }
 

@@ -1,5 +1,5 @@
 // The search, against a timer whose best recipe is known.
-#include "tuner/search/search.hpp"
+#include "probe/search/search.hpp"
 
 #include <gmock/gmock.h>
 
@@ -39,7 +39,7 @@ class FakeTimedSearch : public testing::Test {
   }
 
   std::vector<Recipe> finalists() const {
-    return search(space, effort, [&](Phase /*phase*/, const std::vector<Recipe>& recipes) {
+    return search(space, effort, [&](Scope /*scope*/, const std::vector<Recipe>& recipes) {
       std::vector<double> times(recipes.size());
       std::ranges::transform(recipes, times.begin(), [&](const Recipe& recipe) { return time_of(recipe); });
       return times;
