@@ -18,17 +18,24 @@ if(every_architecture AND CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13.0
 endif()
 
 option(FFTUNE_BUILD_TUNER "Build the fftune command as well as the runtime" ON)
+option(FFTUNE_BUILD_PLANNER "Build the library that makes plans on demand, even without the command" OFF)
 option(FFTUNE_BUILD_TESTS "Build the tests and benchmarks" ${FFTUNE_BUILD_TUNER})
 
 include(cmake/Folders.cmake)
 
 add_subdirectory(runtime)
-if(FFTUNE_BUILD_TUNER)
+if(FFTUNE_BUILD_TUNER OR FFTUNE_BUILD_PLANNER)
   find_package(fmt REQUIRED)
+  include_directories(SYSTEM ${CUDAToolkit_INCLUDE_DIRS})
+  foreach(folder kernels probe planner)
+    add_subdirectory(${folder})
+  endforeach()
+endif()
+if(FFTUNE_BUILD_TUNER)
   # A toolkit made of NVIDIA's wheels may lack this header, which has a wheel of its own.
   find_path(NVML_INCLUDE_DIR nvml.h REQUIRED HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES nvidia/cu13/include)
-  include_directories(SYSTEM ${CUDAToolkit_INCLUDE_DIRS} ${NVML_INCLUDE_DIR})
-  foreach(folder kernels probe harness plans_db reports tuner)
+  include_directories(SYSTEM ${NVML_INCLUDE_DIR})
+  foreach(folder harness plans_db reports tuner)
     add_subdirectory(${folder})
   endforeach()
 endif()

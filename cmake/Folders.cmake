@@ -40,3 +40,9 @@ function(fftune_folder)
   target_include_directories(fftune_${folder} PUBLIC ${root})
   target_link_libraries(fftune_${folder} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
+
+# For a library that is loaded into users' programs, whose symbols must never meet those of its own CUDA runtime.
+function(fftune_export_only_its_own target)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/runtime/launch/exports.map
+                                        LINKER:--no-undefined LINKER:--gc-sections)
+endfunction()

@@ -28,6 +28,20 @@ configure_file(cmake/fftune.pc.in fftune.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/fftune.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
         COMPONENT Development)
 
+# Distributions disagree on the sonames of fmt and Google Benchmark, so the planner and the command bring their own.
+if(TARGET fftune_planner_library)
+  if(SKBUILD)  # it then lies in fftune/native/lib/fftune, and NVRTC in NVIDIA's own wheel
+    set(wheel_nvrtc "$ORIGIN/../../../../nvidia/cu13/lib;")
+  endif()
+  set_target_properties(fftune_planner_library PROPERTIES
+    INSTALL_RPATH "$ORIGIN;${wheel_nvrtc}${CUDAToolkit_LIBRARY_DIR}")
+  install(TARGETS fftune_planner_library RUNTIME_DEPENDENCY_SET planner
+          LIBRARY DESTINATION ${private_dir} COMPONENT Runtime)
+  install(RUNTIME_DEPENDENCY_SET planner PRE_INCLUDE_REGEXES "^libfmt" PRE_EXCLUDE_REGEXES "."
+          LIBRARY DESTINATION ${private_dir} COMPONENT Runtime)
+  add_dependencies(shipped fftune_planner_library)
+endif()
+
 function(fftune_install_program target folder)
   file(RELATIVE_PATH to_lib ${CMAKE_INSTALL_PREFIX}/${folder} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_target_properties(${target} PROPERTIES
@@ -43,7 +57,6 @@ if(TARGET fftune_cli)
     set_target_properties(fftune_vkfft PROPERTIES INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
     install(TARGETS fftune_vkfft LIBRARY DESTINATION libexec/fftune COMPONENT Tuner)
   endif()
-  # Distributions disagree on the sonames of these libraries, so the command brings its own.
   install(RUNTIME_DEPENDENCY_SET programs PRE_INCLUDE_REGEXES "^lib(benchmark|fmt)" PRE_EXCLUDE_REGEXES "."
           LIBRARY DESTINATION ${private_dir} COMPONENT Tuner)
 endif()

@@ -14,6 +14,7 @@ int run(int count, char** arguments) {
   add_tuning_commands(line);
   add_gpu_commands(line);
   add_file_commands(line);
+  add_plans_command(line);
   return line.run(count, arguments);
 }
 

@@ -3,7 +3,7 @@
 import ctypes
 import os
 import weakref
-from ctypes import byref, c_char_p, c_double, c_int, c_int64, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_double, c_int, c_int32, c_int64, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ execute = _bind("execute", c_int, c_void_p, c_void_p, c_void_p, c_void_p, c_size
 plan_describe = _bind("plan_describe", c_char_p, c_void_p)
 plan_destroy = _bind("plan_destroy", None, c_void_p)
 plan_is_miss = _bind("plan_is_miss", c_int, c_void_p)
+plan_source = _bind("plan_source", c_int, c_void_p)
 plan_workspace_size = _bind("plan_workspace_size", c_size_t, c_void_p)
 _last_error = _bind("last_error", c_char_p)
 _plan_create = _bind("plan_create", c_int, c_void_p, c_void_p, c_void_p, c_void_p)
@@ -29,11 +30,14 @@ _table_close = _bind("table_close", None, c_void_p)
 _table_open = _bind("table_open", c_int, c_char_p, c_void_p)
 _workload_parse = _bind("workload_parse", c_int, c_char_p, c_void_p)
 
+SOURCE_ON_DEMAND = 4  # an fftune_source
+MAY_MAKE, ONLY_STORED = 1, 2  # values of fftune_options.on_demand
+
 _EXCEPTIONS = {1: ValueError, 2: OSError, 3: OSError, 6: MemoryError}  # by fftune_status
 
 
 class _Options(ctypes.Structure):
-    _fields_ = (("scale", c_double), ("defaults", c_int64 * 15))
+    _fields_ = (("scale", c_double), ("flags", c_int32 * 2), ("on_demand", c_int32), ("rest", c_int32 * 27))
 
 
 def check(status: int) -> None:
@@ -55,10 +59,11 @@ class Table:
         weakref.finalize(self, _table_close, self.handle)
 
 
-def plan_create(table: Table | None, workload: str, scale: float) -> c_void_p:
+def plan_create(table: Table | None, workload: str, scale: float, on_demand: int) -> c_void_p:
     """Loads a plan for the current device. The caller owns it."""
     parsed = (c_int64 * 16)()  # an fftune_workload, whose size is fixed
     check(_workload_parse(_c_string(workload), parsed))
     plan = c_void_p()
-    check(_plan_create(table.handle if table else None, parsed, byref(_Options(scale)), byref(plan)))
+    options = _Options(scale, on_demand=on_demand)
+    check(_plan_create(table.handle if table else None, parsed, byref(options), byref(plan)))
     return plan

@@ -26,11 +26,11 @@ _dropped: list[tuple[int, c_void_p]] = []
 
 
 class UntunedWarning(UserWarning):
-    """A workload has no plan that was tuned on this GPU model."""
+    """A workload runs on cuFFT or a borrowed plan, as none was tuned or made on demand for it."""
 
 
 def load_table(path: str | os.PathLike[str] | None) -> None:
-    """Takes plans from this table from now on. None returns to $FFTUNE_PLANS and the installed tables."""
+    """Takes plans from this table from now on. None returns to the default ones."""
     global _table
     table = None if path is None else _library.Table(path)
     with _lock:
@@ -39,8 +39,8 @@ def load_table(path: str | os.PathLike[str] | None) -> None:
 
 
 def describe(workload: str, device: torch.device | str | int = "cuda") -> str:
-    """Says which plan a workload such as "r2c-f32-96x96x144" gets on the device, and why."""
-    return _LoadedPlan(workload, torch.device(device), scale=1).description
+    """Says which plan a workload such as "r2c-f32-96x96x144" gets on the device, and why. It makes none."""
+    return _LoadedPlan(workload, torch.device(device), scale=1, may_make=False).description
 
 
 def _destroy_dropped() -> None:
@@ -52,11 +52,12 @@ def _destroy_dropped() -> None:
 
 
 class _LoadedPlan:
-    def __init__(self, workload: str, device: torch.device, scale: float) -> None:
+    def __init__(self, workload: str, device: torch.device, scale: float, may_make: bool) -> None:
         self.ordinal = _cuda.ordinal(device)
         with _lock, _cuda.using(self.ordinal):
             _destroy_dropped()
-            self.handle = _library.plan_create(_table, workload, scale)
+            on_demand = _library.MAY_MAKE if may_make and not _cuda.is_capturing() else _library.ONLY_STORED
+            self.handle = _library.plan_create(_table, workload, scale, on_demand)
         weakref.finalize(self, _dropped.append, (self.ordinal, self.handle))
         self.description: str = _library.plan_describe(self.handle).decode(errors="replace")
 
@@ -65,11 +66,11 @@ class Plan(_LoadedPlan):
     """A plan for tensors of one layout on one device."""
 
     def __init__(self, layout: Layout, device: torch.device, power: float) -> None:
-        super().__init__(layout.workload(), device, math.prod(layout.grid) ** -power)
+        self.empty = 0 in layout.batch
+        super().__init__(layout.workload(), device, math.prod(layout.grid) ** -power, not self.empty)
         self.device = device
         self.output_shape = layout.output_shape()
         self.output_dtype = layout.output_dtype()
-        self.empty = 0 in layout.batch
         self.workspace_bytes: int = 0 if self.empty else _library.plan_workspace_size(self.handle)
 
     def new_output(self) -> Tensor:
@@ -113,8 +114,9 @@ def plan_for(x: Tensor, inverse: bool, rank: int, nx: int | None, power: float) 
         if len(_cache) >= MAX_CACHED_PLANS:
             del _cache[next(iter(_cache))]
         plan = _cache[key] = Plan(layout, x.device, power)
-        if not plan.empty and _library.plan_is_miss(plan.handle) and layout.workload() not in _warned:
+        made_on_demand = _library.plan_source(plan.handle) == _library.SOURCE_ON_DEMAND
+        untuned = _library.plan_is_miss(plan.handle) and not made_on_demand
+        if untuned and not plan.empty and layout.workload() not in _warned:
             _warned.add(layout.workload())
-            advice = "then call fftune.load_table('DIR/plans.fftune'). The command comes with fftune[tune]"
-            warnings.warn(f"{plan.description}, {advice}", UntunedWarning, stacklevel=4)
+            warnings.warn(f"{plan.description}, from fftune[tune]", UntunedWarning, stacklevel=4)
     return plan

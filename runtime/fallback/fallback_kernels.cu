@@ -6,23 +6,39 @@
 namespace fftune {
 namespace {
 
-// Unsigned, since that divides faster.
+// Divides by multiplying. A true division would take longer than the copy that it serves.
+template <class Index>
+struct Divisor {
+  Index value, reciprocal;
+
+  explicit Divisor(int64_t divisor) : value(divisor), reciprocal(~Index{0} / value) {}
+
+  __device__ Index quotient(Index n) const {
+    const Index estimate =
+        sizeof(Index) == 4 ? __umulhi(n, reciprocal) : __umul64hi(n, reciprocal);  // at most 1 short
+    return estimate + (n - estimate * value >= value ? 1 : 0);
+  }
+};
+
+template <class Index>
 struct HalfSpectrum {
-  uint64_t rows, nz, ny, nf;
-  uint64_t nyquist;  // its kx, or 0 where nx is odd
+  Index rows;
+  Divisor<Index> nz, ny, nf;
+  Index nyquist;  // its kx, or 0 where nx is odd
 
   explicit HalfSpectrum(const Workload& workload)
       : rows(workload.spectrum().count),
         nz(workload.nz),
         ny(workload.ny),
         nf(workload.nf()),
-        nyquist(workload.nx % 2 == 0 ? nf - 1 : 0) {}
+        nyquist(workload.nx % 2 == 0 ? workload.nf() - 1 : 0) {}
 
   // The row of (-kz, -ky).
-  __device__ uint64_t mirror(uint64_t row) const {
-    const uint64_t y = row % ny;
-    const uint64_t z = row / ny % nz;
-    return row + (z == 0 ? 0 : nz - 2 * z) * ny + (y == 0 ? 0 : ny - 2 * y);
+  __device__ Index mirror(Index row) const {
+    const Index plane = ny.quotient(row);
+    const Index y = row - plane * ny.value;
+    const Index z = plane - nz.quotient(plane) * nz.value;
+    return row + (z == 0 ? 0 : nz.value - 2 * z) * ny.value + (y == 0 ? 0 : ny.value - 2 * y);
   }
 };
 
@@ -36,14 +52,14 @@ template <class Real>
 constexpr int kValuesPerVector = Vector<Real>::kScalars / 2;
 
 template <class Real>
-__global__ void project(Real* spectrum, Rows rows, HalfSpectrum shape, int planes) {
+__global__ void project(Real* spectrum, Rows rows, HalfSpectrum<uint64_t> shape, int planes) {
   for (uint64_t i = first_item(); i < shape.rows * planes; i += item_stride()) {
     const uint64_t row = i / planes;
     const uint64_t mirror = shape.mirror(row);
     if (mirror < row) continue;  // one thread takes both values of a pair
     const uint64_t kx = i % planes * shape.nyquist;
-    Real* a = spectrum + rows.offset(2 * (row * shape.nf + kx));
-    Real* b = spectrum + rows.offset(2 * (mirror * shape.nf + kx));
+    Real* a = spectrum + rows.offset(2 * (row * shape.nf.value + kx));
+    Real* b = spectrum + rows.offset(2 * (mirror * shape.nf.value + kx));
     const Real re = a[0] / 2 + b[0] / 2;
     const Real im = a[1] / 2 - b[1] / 2;
     b[0] = re;
@@ -53,14 +69,14 @@ __global__ void project(Real* spectrum, Rows rows, HalfSpectrum shape, int plane
   }
 }
 
-template <class Real>
-__global__ void stage(const Real* from, Vector<Real>* to, HalfSpectrum shape, Real scale) {
+template <class Real, class Index>
+__global__ void stage(const Real* from, Vector<Real>* to, HalfSpectrum<Index> shape, Real scale) {
   constexpr int kScalars = Vector<Real>::kScalars;
   constexpr int kValues = kValuesPerVector<Real>;
-  const uint64_t count = shape.rows * shape.nf;
+  const Index count = shape.rows * shape.nf.value;
   const bool aligned = reinterpret_cast<uintptr_t>(from) % sizeof(Vector<Real>) == 0;
-  for (uint64_t i = first_item(); i * kValues < count; i += item_stride()) {
-    const uint64_t first = i * kValues;
+  for (Index i = first_item(); i * kValues < count; i += item_stride()) {
+    const Index first = i * kValues;
     Vector<Real> own;
     if (aligned && first + kValues <= count) {
       own = reinterpret_cast<const Vector<Real>*>(from)[i];
@@ -70,16 +86,16 @@ __global__ void stage(const Real* from, Vector<Real>* to, HalfSpectrum shape, Re
     // Nothing is used until all is loaded, so that the loads wait together.
     Vector<Real> mirrored{};
     bool paired[kValues];
-    uint64_t row = first / shape.nf;
-    uint64_t kx = first - row * shape.nf;
+    Index row = shape.nf.quotient(first);
+    Index kx = first - row * shape.nf.value;
     for (int v = 0; v < kValues; ++v) {
       paired[v] = (kx == 0 || kx == shape.nyquist) && row < shape.rows;
       if (paired[v]) {
-        const Real* other = from + 2 * (shape.mirror(row) * shape.nf + kx);
+        const Real* other = from + 2 * (shape.mirror(row) * shape.nf.value + kx);
         mirrored.scalars[2 * v] = other[0];
         mirrored.scalars[2 * v + 1] = other[1];
       }
-      const bool last = kx + 1 == shape.nf;
+      const bool last = kx + 1 == shape.nf.value;
       row += last ? 1 : 0;
       kx = last ? 0 : kx + 1;
     }
@@ -214,7 +230,8 @@ void load_fallback_kernels(Precision precision) {
   };
   with_scalar(precision, [&]<class Real>(Real) {
     load(project<Real>);
-    load(stage<Real>);
+    load(stage<Real, uint32_t>);
+    load(stage<Real, uint64_t>);
     for (const int scalars : {1, 2, 4}) load(copy_kernel<Real>(scalars));
     for (const bool wide : {false, true}) {
       for (const bool real_factors : {false, true}) load(multiply_kernel<Real>(wide, real_factors));
@@ -226,7 +243,7 @@ void project_hermitian(const Workload& workload, void* spectrum, cudaStream_t st
   const int planes = workload.nx % 2 == 0 ? 2 : 1;
   with_scalar(workload.precision, [&]<class Real>(Real) {
     launch_over(workload.spectrum().count * planes, stream, project<Real>, static_cast<Real*>(spectrum),
-                workload.input(), HalfSpectrum(workload), planes);
+                workload.input(), HalfSpectrum<uint64_t>(workload), planes);
   });
 }
 
@@ -236,11 +253,16 @@ void stage_spectrum(const Workload& workload, const void* from, void* to, double
     project_hermitian(without_strides(workload), to, stream);
     return;
   }
-  with_scalar(workload.precision, [&]<class Real>(Real) {
-    launch_over(ceil_div(workload.spectrum().count * workload.nf(), kValuesPerVector<Real>), stream,
-                stage<Real>, static_cast<const Real*>(from), static_cast<Vector<Real>*>(to),
-                HalfSpectrum(workload), static_cast<Real>(scale));
-  });
+  const int64_t values = workload.spectrum().count * workload.nf();
+  const auto launch = [&]<class Index>(Index) {
+    with_scalar(workload.precision, [&]<class Real>(Real) {
+      launch_over(ceil_div(values, kValuesPerVector<Real>), stream, stage<Real, Index>,
+                  static_cast<const Real*>(from), static_cast<Vector<Real>*>(to),
+                  HalfSpectrum<Index>(workload), static_cast<Real>(scale));
+    });
+  };
+  constexpr int64_t kMaxNarrowValues = 1 << 30;  // whose scalars, and a step past them, 32 bits can count
+  values <= kMaxNarrowValues ? launch(uint32_t{}) : launch(uint64_t{});
 }
 
 void copy_rows(Precision precision, const void* from, const Rows& from_rows, void* to, const Rows& to_rows,

@@ -23,6 +23,22 @@ class RelaxedCapture {
   cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 
+std::unique_ptr<Executor> make_fallback(const Workload& workload, double scale) {
+  require_no_blocking_capture();
+  try {
+    return std::make_unique<Fallback>(workload, scale);
+  } catch (const Failure& failure) {
+    if (failure.status() != FFTUNE_ERROR_CUDA) throw;
+    // cuFFT waits for the device to plan a large prime, and nothing tells us of a capture on a non-blocking
+    // stream.
+    throw Failure(
+        failure.status(),
+        failure.what() +
+            std::string(
+                ", as happens for some lengths while a graph is being captured; plan before capturing"));
+  }
+}
+
 bool overlap(const void* a, size_t a_bytes, const void* b, size_t b_bytes) {
   const auto first = reinterpret_cast<uintptr_t>(a);
   const auto second = reinterpret_cast<uintptr_t>(b);
@@ -130,8 +146,7 @@ void DevicePlan::load(const Entries* table, const fftune_options& options) {
   }
   try {
     if (options.forbid_fallback) throw Failure(FFTUNE_ERROR_NO_PLAN, "the options forbid cuFFT");
-    require_no_blocking_capture();
-    executor_ = std::make_unique<Fallback>(workload_, scale);
+    executor_ = make_fallback(workload_, scale);
   } catch (const Failure& failure) {
     throw Failure(failure.status(), subject + failure.what() + reasons);
   }

@@ -12,7 +12,7 @@ namespace {
 Found gather(const Wish& wish, const Allowance& allowance, const OnDemand& on_demand) {
   Found found;
   if (!wish.table) {
-    found = default_entries(wish.workload, allowance.use);
+    found = default_entries(wish.workload, allowance.use, wish.gpu);
   } else {
     found.add(entries_about(wish.workload, *wish.table));
     Found own = allowance.use ? read_user_plans(wish.workload) : Found{};

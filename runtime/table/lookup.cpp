@@ -34,11 +34,6 @@ bool can_serve(const Workload& stored, const Workload& wanted) {
 
 }  // namespace
 
-Workload without_batch(Workload workload) {
-  workload.batch = 1;
-  return workload;
-}
-
 double batch_distance(int64_t a, int64_t b) {
   return static_cast<double>(std::max(a, b)) / static_cast<double>(std::min(a, b));
 }

@@ -27,8 +27,6 @@ struct Lookup {
   std::vector<std::string> misses;  // why entries for this shape do not apply, or that there are none
 };
 
-// What workloads must share for one's plan to serve the other.
-Workload without_batch(Workload workload);
 // The ratio of the larger to the smaller.
 double batch_distance(int64_t a, int64_t b);
 

@@ -54,30 +54,24 @@ std::string name_prefix(const Workload& workload) {
 }
 
 // The installed tables are large, and a process needs little of them.
-Found installed_entries(const Workload& workload) {
-  static const std::vector<fs::path> tables = tables_in(private_folder() / "plans");
+Entries installed_excerpt(const fs::path& table, const std::string& prefix) {
+  struct Known {
+    std::string header;  // and so the digest, with which the table has passed
+    std::map<std::string, Entries> excerpts;
+  };
   static std::mutex mutex;
-  static std::map<fs::path, std::string>
-      checked;  // the header, and so the digest, with which each has passed
-  static std::map<std::string, Found> excerpts;
+  static std::map<fs::path, Known> tables;
   constexpr size_t kHeaderBytes = 44;
 
-  const std::string prefix = name_prefix(workload);
   const std::scoped_lock lock(mutex);
-  if (const auto known = excerpts.find(prefix); known != excerpts.end()) return known->second;
-  Found found;
-  for (const fs::path& table : tables) {
-    try {
-      const MappedFile file(table);
-      const std::string_view header = file.bytes().substr(0, kHeaderBytes);
-      found.add(decode_excerpt(file.bytes(), table, prefix, checked[table] == header));
-      checked[table] = header;
-    } catch (const Failure& failure) {
-      found.skipped.emplace_back(failure.what());
-    }
-  }
-  if (found.skipped.empty()) excerpts[prefix] = found;
-  return found;
+  Known& known = tables[table];
+  if (const auto excerpt = known.excerpts.find(prefix); excerpt != known.excerpts.end())
+    return excerpt->second;
+  const MappedFile file(table);
+  const std::string_view header = file.bytes().substr(0, kHeaderBytes);
+  const Entries entries = decode_excerpt(file.bytes(), table, prefix, known.header == header);
+  known.header = header;
+  return known.excerpts[prefix] = entries;
 }
 
 const Found& listed_entries() {
@@ -147,14 +141,27 @@ const fs::path& private_folder() {
   return folder;
 }
 
-Found default_entries(const Workload& workload, bool with_plans_on_demand) {
+Found default_entries(const Workload& workload, bool with_plans_on_demand, const GpuModel& gpu) {
   Found found{.skipped = listed_entries().skipped};
   found.add(entries_about(workload, listed_entries().entries));
   Found own = read_user_plans(workload);
   if (!with_plans_on_demand)
     std::erase_if(own.entries, [](const Entry& entry) { return entry.evidence.on_demand; });
   found.add(std::move(own));
-  found.add(installed_entries(workload));
+  const auto unbeatable = [&](const Entry& entry) {
+    return entry.workload == workload && entry.gpu == gpu && entry.program && !entry.evidence.rehearsed &&
+           !entry.evidence.on_demand;
+  };
+  static const std::vector<fs::path> installed = tables_in(private_folder() / "plans");
+  for (const fs::path& table : installed) {
+    try {
+      const Entries entries = installed_excerpt(table, name_prefix(workload));
+      found.add(entries);
+      if (std::ranges::any_of(entries, unbeatable)) break;
+    } catch (const Failure& failure) {
+      found.skipped.emplace_back(failure.what());
+    }
+  }
   return found;
 }
 
@@ -163,11 +170,6 @@ Found every_default_entry() {
   found.add(read_all_user_plans());
   for (const fs::path& table : tables_in(private_folder() / "plans")) found.try_to_add(table);
   return found;
-}
-
-const Entries& default_entries() {
-  static const Entries entries = every_default_entry().entries;
-  return entries;
 }
 
 }  // namespace fftune

@@ -29,9 +29,9 @@ const std::filesystem::path& private_folder();
 // From $FFTUNE_PLANS, then the user's plans, then the installed tables: at least what could serve the
 // workload. The first and the last are read once per process. A bad table that $FFTUNE_PLANS names throws on
 // every call.
-Found default_entries(const Workload& workload, bool with_plans_on_demand);
+// Given a GPU, it stops at the installed table that has a tuned plan for it.
+Found default_entries(const Workload& workload, bool with_plans_on_demand, const GpuModel& gpu = {});
 // All that they hold, which takes longer.
 Found every_default_entry();
-const Entries& default_entries();
 
 }  // namespace fftune

@@ -67,6 +67,8 @@ std::vector<fs::path> contents(const fs::path& folder) {
   return paths;
 }
 
+std::string room_name(const Workload& workload) { return to_string(workload.with_batch(1).value_or(workload)); }
+
 std::string file_name(const Entry& entry) {
   const GpuModel& gpu = entry.gpu;
   constexpr size_t kMaxNameLength = 100;
@@ -102,7 +104,7 @@ fs::path user_plans_folder() {
 
 fs::path make_room_for(const Entry& entry) {
   const fs::path folder = user_plans_folder();
-  const fs::path room = folder / to_string(without_batch(entry.workload));
+  const fs::path room = folder / room_name(entry.workload);
   make_private_folder(folder);
   make_private_folder(room);
   return room / file_name(entry);
@@ -119,7 +121,7 @@ Found read_user_plans(const Workload& workload) {
   Found found;
   const std::optional<fs::path> folder = readable_folder(found);
   if (!folder) return found;
-  const fs::path room = *folder / to_string(without_batch(workload));
+  const fs::path room = *folder / room_name(workload);
   if (!trusted(room, found)) return found;
 
   std::map<std::string, std::multimap<double, fs::path>> series;  // by all of the name but the batch

@@ -8,6 +8,8 @@ function(fftune_benchmark name)
   set_target_properties(${name}_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endfunction()
 
+fftune_benchmark(on_demand fftune fftune_probe)
+add_dependencies(on_demand_benchmark fftune_planner_library)
 fftune_benchmark(permutation fftune_harness benchmark::benchmark)
 fftune_benchmark(runtime fftune fftune_runtime benchmark::benchmark)
 fftune_benchmark(store fftune_reports)

@@ -9,6 +9,8 @@ work=$build/tests/install/work
 prefix="$work/moved here"
 libdir=$prefix/${LIBDIR:?}
 
+export FFTUNE_USER_PLANS=$work/plans
+
 # Installed programs must find their own libraries. The build tools may not.
 unaided() { env -u LD_LIBRARY_PATH "$@"; }
 
@@ -28,6 +30,15 @@ library_is_lean() {
     <(grep -oP '^FFTUNE_API .*?\Kfftune_\w+(?=\()' "$prefix/include/fftune/fftune.h" | sort)
   readelf -d "$library" | grep -oP 'NEEDED.*\[\K[^.]+' > "$work/needed"
   test -z "$(grep -vxE 'lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)|ld-linux.*' "$work/needed")"
+}
+
+planner_needs_only_nvrtc_and_what_it_brings() {
+  local planner=$libdir/fftune/libfftune-planner.so
+  test -z "$(nm -D --defined-only --format=just-symbols "$planner" | grep -v '^fftune_planner1_')"
+  test -z "$(readelf -d "$planner" | grep -oP 'NEEDED.*\[\K[^.]+' |
+    grep -vxE 'lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|fmt|nvrtc)|ld-linux.*')"
+  unaided ldd "$planner" > "$work/planner libraries"
+  test -z "$(grep -E 'libfmt|not found' "$work/planner libraries" | grep -vF "$prefix")"
 }
 
 frozen_tables_lie_beside_the_library() {
@@ -63,6 +74,15 @@ examples_run_on_the_gpu() {
   nvidia-smi -L || exit 77
   unaided "$work/examples/minimal"
   unaided "$work/examples/poisson"
+}
+
+example_plans_on_demand() {
+  nvidia-smi -L || exit 77
+  mv "$libdir/fftune/plans" "$work/set aside"
+  trap 'mv "$work/set aside" "$libdir/fftune/plans"' EXIT
+  unaided "$work/examples/minimal"
+  test ! -e "$FFTUNE_USER_PLANS"
+  FFTUNE_ON_DEMAND=30 unaided "$work/examples/minimal" | grep 'made on demand'
 }
 
 command_tunes_from_its_new_place() {

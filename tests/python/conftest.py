@@ -16,6 +16,13 @@ def _seeded():
     torch.manual_seed(1)
 
 
+@pytest.fixture(autouse=True)
+def _own_plans(monkeypatch, tmp_path_factory):
+    """Compiling for every shape would take long, so a test that wants plans on demand must ask."""
+    monkeypatch.setenv("FFTUNE_USER_PLANS", str(tmp_path_factory.mktemp("plans")))
+    monkeypatch.setenv("FFTUNE_ON_DEMAND", "0")
+
+
 def _forget_plans():
     fftune.load_table(None)
     gc.collect()

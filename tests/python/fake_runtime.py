@@ -16,9 +16,9 @@ def _array(address, dtype, shape):
 
 
 class FakePlan:
-    def __init__(self, table, workload, scale):
+    def __init__(self, table, workload, scale, on_demand):
         kind, bits, shape, batch = re.fullmatch(r"(\w+)-f(\d+)-([\dx]+)(?:-b(\d+))?", workload).groups()
-        self.table, self.workload, self.scale = table, workload, scale
+        self.table, self.workload, self.scale, self.on_demand = table, workload, scale, on_demand
         self.inverse = kind == "c2r"
         self.real, self.complex = f"float{bits}", f"complex{2 * int(bits)}"
         self.shape = (int(batch or 1), *map(int, shape.split("x")))
@@ -40,6 +40,7 @@ class FakeRuntime:
     def __init__(self, monkeypatch):
         self.plans = []
         self.untuned = False
+        self.source = 3
         self.capturing = False
         self.workspace_bytes = 64
         for name, fake in {
@@ -49,6 +50,7 @@ class FakeRuntime:
             ),
             "plan_destroy": lambda plan: setattr(plan, "destroyed", True),
             "plan_is_miss": lambda plan: self.untuned,
+            "plan_source": lambda plan: self.source,
             "plan_workspace_size": lambda plan: self.workspace_bytes,
             "execute": self._execute,
         }.items():

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 import fftune
-from fftune import _plans
+from fftune import _library, _plans
 
 
 def test_plan_is_made_once(fake):
@@ -28,7 +28,25 @@ def test_untuned_workload_warns_once_with_the_command(fake):
     assert "fftune campaign r2c-f32-4x6 -o DIR" in str(seen[0].message)
 
 
-def test_tuned_workload_does_not_warn(fake):
+def test_only_a_call_outside_a_capture_may_make_a_plan(fake):
+    fftune.r2c(torch.ones(2))
+    fftune.describe("r2c-f32-3")
+    fake.capturing = True
+    fftune.r2c(torch.ones(4))
+    assert [plan.on_demand for plan in fake.plans] == [1, 2, 2]
+
+
+def test_plan_is_made_on_demand_and_kept(gpu, monkeypatch):
+    monkeypatch.delenv("FFTUNE_ON_DEMAND")
+    x = torch.randn(18, 20, 42, device=gpu)
+    assert "made on demand" not in fftune.describe("r2c-f32-18x20x42")
+    torch.testing.assert_close(fftune.rfftn(x), torch.fft.rfftn(x), rtol=1e-4, atol=1e-3)
+    assert ": made on demand, " in fftune.describe("r2c-f32-18x20x42")
+
+
+@pytest.mark.parametrize("on_demand", [False, True])
+def test_workload_with_its_own_plan_does_not_warn(fake, on_demand):
+    fake.untuned, fake.source = (True, _library.SOURCE_ON_DEMAND) if on_demand else (False, 0)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         assert fftune.r2c(torch.ones(4, 6))[0, 0] == 24

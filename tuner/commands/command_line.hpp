@@ -32,6 +32,7 @@ class CommandLine {
 void add_tuning_commands(CommandLine& line);
 void add_gpu_commands(CommandLine& line);
 void add_file_commands(CommandLine& line);
+void add_plans_command(CommandLine& line);
 
 CLI::Option* add_path(CLI::App& command, const std::string& name, std::filesystem::path& path,
                       const std::string& help);

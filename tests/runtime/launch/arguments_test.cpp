@@ -100,6 +100,7 @@ TEST(CheckOptions, ScaleMustBeFiniteInThePrecisionAndReservedWordsZero) {
   EXPECT_EQ(refusal({.scale = 1e300}, Precision::f64).status, FFTUNE_OK);
   EXPECT_THAT(refusal({.scale = 1e300}, Precision::f32).message, HasSubstr("finite f32"));
   EXPECT_THAT(refusal({.scale = NAN}, Precision::f64).message, HasSubstr("finite f64"));
+  EXPECT_THAT(refusal({.on_demand = 3}, Precision::f32).message, HasSubstr("on_demand is 3"));
   EXPECT_THAT(refusal({.reserved = {0, 0, 1}}, Precision::f32).message, HasSubstr("reserved"));
 }
 

@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 #include <malloc.h>
 
+#include <thread>
+
 #include "fftune/fftune.hpp"
 #include "runtime/sample_table.hpp"
 #include "runtime/support/cuda.hpp"
@@ -14,6 +16,13 @@ namespace {
 
 using testing::HasSubstr;
 using testing::ThrowsMessage;
+
+  struct Contexts {
+    SharedLibrary library{{"libcuda.so.1"}, FFTUNE_ERROR_CUDA};
+    // cuCtxCreate has another signature in each major version of CUDA.
+    CUresult (*create)(CUcontext*, unsigned, CUdevice) = library.function<decltype(create)>("cuCtxCreate_v2");
+    FFTUNE_IMPORT(cuCtxDestroy);
+};
 
 class GpuPlan : public testing::Test {
  protected:
@@ -75,12 +84,7 @@ TEST_F(GpuPlan, HostPointersAreRefusedAndManagedOnesAccepted) {
 }
 
 TEST_F(GpuPlan, AnotherContextIsRefused) {
-  struct Contexts {
-    SharedLibrary library{{"libcuda.so.1"}, FFTUNE_ERROR_CUDA};
-    // cuCtxCreate has another signature in each major version of CUDA.
-    CUresult (*create)(CUcontext*, unsigned, CUdevice) = library.function<decltype(create)>("cuCtxCreate_v2");
-    FFTUNE_IMPORT(cuCtxDestroy);
-  } const contexts;
+  const Contexts contexts;
   const Plan plan(table_of({}), workload("r2c-f32-8"));
   const DeviceMemory memory = allocate_on_device(128 + plan.workspace_size());
   CUcontext other = nullptr;
@@ -92,6 +96,41 @@ TEST_F(GpuPlan, AnotherContextIsRefused) {
   check(contexts.cuCtxDestroy(other), "destroy a context");
 }
 
+// The new context hands out the addresses and handles that the plans had.
+TEST_F(GpuPlan, PlanOfADeadContextIsRefusedAndTouchesNothingOfTheNext) {
+  const Contexts contexts;
+  const Table shipped(in_source("plans_db/frozen/h100.fftune"));
+  for (const bool reset : {false, true}) {
+    CUcontext context = nullptr;
+    if (!reset) check(contexts.create(&context, 0, 0), "create a context");
+    std::vector<Plan> plans;
+    plans.emplace_back(shipped, workload("r2c-f32-32x32x32"));
+    plans.emplace_back(table_of({}), workload("c2r-f64-30x1009"));
+    if (reset) {
+      check(cudaDeviceReset(), "reset the GPU");
+    } else {
+      check(contexts.cuCtxDestroy(context), "destroy a context");
+      check(contexts.create(&context, 0, 0), "create a context");
+    }
+    std::vector<DeviceMemory> buffers(64);
+    for (DeviceMemory& buffer : buffers) buffer = allocate_on_device(512);
+    DeviceMemory memory = allocate_on_device(3 << 20);
+    const auto execute = [&](const Plan& plan) {
+      plan.execute(memory.get(), memory.get() + (1 << 20), memory.get() + (2 << 20), 1 << 20, nullptr);
+    };
+    EXPECT_THAT([&] { execute(plans[0]); }, ThrowsMessage<Error>(HasSubstr("destroyed or reset")));
+    {
+      const Plan newer(table_of({}), workload("c2r-f32-32x32x32"));
+      plans.clear();
+      execute(newer);
+      EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+    }
+    for (DeviceMemory& buffer : buffers) EXPECT_EQ(cudaFree(buffer.release()), cudaSuccess);
+    memory.reset();
+    if (!reset) check(contexts.cuCtxDestroy(context), "destroy a context");
+  }
+}
+
 // Free memory is a figure for the whole GPU, so nothing else may run on it.
 TEST_F(GpuPlan, FiveThousandPlansReturnAllMemory) {
   const Table shipped(in_source("plans_db/frozen/h100.fftune"));
@@ -100,7 +139,8 @@ TEST_F(GpuPlan, FiveThousandPlansReturnAllMemory) {
   const Table empty = table_of({});
   const auto churn = [&](int plans) {
     for (int i = 0; i < plans; ++i) {
-      const Plan plan(shipped, workload("r2c-f32-32x32x32"), {.forbid_fallback = 1});
+      Plan plan(shipped, workload("r2c-f32-32x32x32"), {.forbid_fallback = 1});
+      if (i % 5 == 0) std::thread([dying = std::move(plan)] {}).join();  // where no context is current
       if (i % 250 != 0) continue;
       EXPECT_TRUE(Plan(empty, workload("c2r-f32-32x32x32")).is_miss());
     }

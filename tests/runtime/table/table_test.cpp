@@ -131,5 +131,28 @@ TEST(TableSearch, ReadsFilesAndFoldersInOrder) {
   EXPECT_EQ(thrown_by([&] { read_search_path((scratch / "absent").string()); }).status, FFTUNE_ERROR_FILE);
 }
 
+TEST(TableSearch, BadTableIsSkippedInAFolderAndAnErrorWhereNamed) {
+  const Scratch scratch;
+  write_atomically(scratch / "a.fftune", "rubbish");
+  write_atomically(scratch / "b.fftune", encode_table(sample_table::entries()));
+  const Found found = read_search_path(scratch.path().string());
+  EXPECT_EQ(found.entries.size(), 2U);
+  EXPECT_THAT(found.skipped, testing::ElementsAre(HasSubstr("a.fftune: not a plan table")));
+  EXPECT_EQ(thrown_by([&] { read_search_path((scratch / "a.fftune").string()); }).status, FFTUNE_ERROR_FILE);
+}
+
+TEST(TableFormat, ExcerptHasTheEntriesOfOneShapeWholeAndStillNoticesDamage) {
+  Entries entries{sample_table::entry("c2r-f32-8"), sample_table::entry("r2c-f32-8-b3"), sample_table::entry("r2c-f64-8"), sample_table::entry("r2c-f32-8")};
+  entries[0].evidence.note = R"(}"{\)";
+  entries[1].evidence.on_demand = true;
+  entries[1].evidence.bare_cufft_us = 2.5;
+  std::string bytes = encode_table(entries);
+  const Entries excerpt = decode_excerpt(bytes, "table", "r2c-f32-8", false);
+  EXPECT_EQ(encode_table(excerpt), encode_table({entries[1], entries[3]}));
+  EXPECT_EQ(excerpt.at(0).evidence.bare_cufft_us, 2.5);
+  bytes.back() ^= 1;
+  EXPECT_EQ(thrown_by([&] { decode_excerpt(bytes, "table", "r2c-f32-8", false); }).status, FFTUNE_ERROR_FILE);
+}
+
 }  // namespace
 }  // namespace fftune

@@ -1,0 +1,7 @@
+fftune_folder(EXCEPT interface.cpp PUBLIC fftune_probe)
+
+add_library(fftune_planner_library MODULE interface.cpp)
+target_link_libraries(fftune_planner_library PRIVATE fftune_planner)
+fftune_export_only_its_own(fftune_planner_library)
+set_target_properties(fftune_planner_library PROPERTIES
+  OUTPUT_NAME fftune-planner LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/fftune)

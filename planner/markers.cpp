@@ -1,0 +1,35 @@
+#include "planner/markers.hpp"
+
+#include <filesystem>
+#include <fstream>
+
+#include "kernels/embedded.hpp"
+#include "runtime/support/digest.hpp"
+#include "runtime/support/failure.hpp"
+
+namespace fftune {
+
+std::string Markers::path_of(const std::string& trial) const {
+  return prefix_.empty() ? "" : prefix_ + "." + digest(std::string(kGeneratorDigest) + trial) + ".tried";
+}
+
+// A marker has one byte for each start.
+bool Markers::bans(const std::string& trial) const {
+  std::error_code absent;
+  return std::filesystem::file_size(path_of(trial), absent) >= 2 && !absent;
+}
+
+void Markers::attempt(const std::string& trial, const std::function<void()>& launch) const {
+  const std::string path = path_of(trial);
+  std::error_code ignored;
+  std::ofstream(path, std::ios::app) << '!';
+  try {
+    launch();
+  } catch (const Failure& failure) {
+    if (failure.status() == FFTUNE_ERROR_OUT_OF_MEMORY) std::filesystem::remove(path, ignored);
+    throw;
+  }
+  std::filesystem::remove(path, ignored);
+}
+
+}  // namespace fftune

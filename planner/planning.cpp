@@ -1,0 +1,208 @@
+#include "planner/planning.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <future>
+#include <utility>
+
+#include "kernels/embedded.hpp"
+#include "planner/builder.hpp"
+#include "probe/checks/validation.hpp"
+#include "probe/search/search.hpp"
+#include "runtime/support/failure.hpp"
+#include "runtime/support/parallel.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr int kCoresForAWalk = 8;  // it gains about 2%, for half as many kernels again
+constexpr int kScreenSamples = 3;
+constexpr int kRaceSamples = 7;
+constexpr double kClearWin = 0.97;  // of cuFFT's time; less is within the noise of so brief a race
+constexpr double kCheckedScale = -0.75;
+constexpr int64_t kMaxPartInL2s = 4;
+
+struct Finalist {
+  Recipe recipe;
+  Program program;
+  double error = 0;
+};
+
+class Planning {
+ public:
+  Planning(const Workload& workload, Workbench& bench, const Markers& markers)
+      : workload_(workload),
+        bench_(bench),
+        markers_(markers),
+        limits_(bench.limits()),
+        part_(part_to_try(workload, limits_.model)),
+        builder_(bench, workload) {}
+
+  Entry run() {
+    const Effort effort{.name = "on demand",
+                        .decompositions = 3,
+                        .first_look = 3,
+                        .kept = 2,
+                        .second_look = 0,
+                        .leaders = 1,
+                        .steps = core_count() >= kCoresForAWalk ? 1 : 0,
+                        .finalists = 2,
+                        .every_family = false};
+    const SearchSpace space{workload_, limits_,
+                            rank_decompositions(workload_, limits_, effort.looks(), effort.every_family)};
+    if (space.ranking.empty()) throw Failure(FFTUNE_ERROR_NO_PLAN, why_none_ranks(workload_));
+    require_memory(bench_.device(), part_);
+    const std::vector<Finalist> finalists =
+        check(search(space, effort, std::bind_front(&Planning::screen, this)));
+    if (finalists.empty()) {
+      throw Failure(FFTUNE_ERROR_NO_PLAN,
+                    "no candidate passed: " + (rejection_.empty() ? builder_.last_refusal() : rejection_));
+    }
+    return race(finalists);
+  }
+
+ private:
+  // cuFFT plans slowly, so it does that while the first kernels compile.
+  std::vector<std::optional<Program>> build(const std::vector<Recipe>& recipes, Alignments alignments) {
+    auto programs = std::async(std::launch::async, [&] { return builder_.build(recipes, alignments); });
+    if (!rivals_) {
+      rivals_ = bench_.rivals(part_);
+      cufft_flaw_ = validate(bench_.device(), part_, *rivals_->fallback.executor, 1).flaw;
+    }
+    return programs.get();
+  }
+
+  bool admits(const std::string& trial) {
+    if (!markers_.bans(trial)) return true;
+    rejection_ = "it has twice ended a process";
+    return false;
+  }
+
+  // Null if the driver refuses it.
+  std::shared_ptr<const Executor> load(const Program& program, double scale) {
+    try {
+      return bench_.device().load(program, part_, scale);
+    } catch (const Failure& failure) {
+      if (failure.status() == FFTUNE_ERROR_OUT_OF_MEMORY) throw;
+      rejection_ = failure.what();
+      return nullptr;
+    }
+  }
+
+  // Between guard zones, and each under its own marker.
+  void launch_once(const std::vector<Recipe>& recipes, const std::vector<Subject>& subjects) {
+    size_t workspace_bytes = 0;
+    for (const Subject& subject : subjects)
+      workspace_bytes = std::max(workspace_bytes, subject.executor->workspace_bytes());
+    Rig rig(bench_.device(), part_, workspace_bytes);
+    const Buffers buffers = rig.prepare(0);
+    for (size_t i = 0; i < recipes.size(); ++i) {
+      markers_.attempt(to_string(recipes[i]), [&] { bench_.device().run(*subjects[i].executor, buffers); });
+    }
+  }
+
+  std::vector<double> screen(Scope scope, const std::vector<Recipe>& recipes) {
+    std::vector<Recipe> fresh;
+    for (const Recipe& recipe : recipes) {
+      if (times_.try_emplace(recipe, INFINITY).second && admits(to_string(recipe))) fresh.push_back(recipe);
+    }
+    const auto programs = build(fresh, Alignments::natural);
+    std::vector<Recipe> loaded;
+    std::vector<Subject> subjects;
+    for (size_t i = 0; i < fresh.size(); ++i) {
+      auto executor = programs[i] ? load(*programs[i], 1) : nullptr;
+      if (!executor) continue;
+      loaded.push_back(fresh[i]);
+      subjects.push_back({std::move(executor), part_.inplace || scope == Scope::pass});
+    }
+    if (!subjects.empty()) {
+      launch_once(loaded, subjects);
+      const std::vector<double> times = bench_.time(part_, subjects, kScreenSamples);
+      for (size_t i = 0; i < loaded.size(); ++i) times_[loaded[i]] = times[i];
+    }
+    std::vector<double> times(recipes.size());
+    std::ranges::transform(recipes, times.begin(), [&](const Recipe& recipe) { return times_.at(recipe); });
+    return times;
+  }
+
+  std::vector<Finalist> check(const std::vector<Recipe>& recipes) {
+    const auto programs = build(recipes, Alignments::all);
+    std::vector<Finalist> passed;
+    for (size_t i = 0; i < recipes.size(); ++i) {
+      const std::string trial = "checking " + to_string(recipes[i]);
+      const bool admitted = admits(to_string(recipes[i])) && admits(trial);
+      const auto executor = programs[i] && admitted ? load(*programs[i], kCheckedScale) : nullptr;
+      if (!executor) continue;
+      Verdict verdict;
+      markers_.attempt(trial, [&] { verdict = validate(bench_.device(), part_, *executor, kCheckedScale); });
+      if (verdict.flaw.empty()) {
+        passed.push_back({recipes[i], *programs[i], verdict.error.value_or(0)});
+      } else {
+        rejection_ = verdict.flaw;
+      }
+    }
+    return passed;
+  }
+
+  Entry race(const std::vector<Finalist>& finalists) {
+    std::vector<Subject> subjects{rivals_->fallback, rivals_->bare};
+    const auto first_of_ours = std::ssize(subjects);
+    for (const Finalist& finalist : finalists)
+      subjects.push_back({bench_.device().load(finalist.program, part_, 1), part_.inplace});
+    std::vector<double> times = bench_.time(part_, subjects, kRaceSamples);
+    for (double& time : times)
+      time *= static_cast<double>(workload_.batch) / static_cast<double>(part_.batch);
+    const auto best = std::min_element(times.begin() + first_of_ours, times.end());
+
+    Entry entry{workload_, limits_.model, bench_.versions()};
+    Evidence& evidence = entry.evidence;
+    evidence.on_demand = true;
+    evidence.objective = "warm";
+    evidence.cufft_us = times[0];
+    evidence.bare_cufft_us = times[1];
+    if (cufft_flaw_.empty() && *best > kClearWin * evidence.cufft_us) {
+      evidence.recipe = "cufft";
+      evidence.note = "in a brief race, none of our plans clearly beat it";
+      evidence.time_us = evidence.cufft_us;
+      evidence.source_digest = kGeneratorDigest;
+      return entry;
+    }
+    const Finalist& winner = finalists[best - times.begin() - first_of_ours];
+    entry.program = winner.program;
+    evidence.recipe = to_string(winner.recipe);
+    evidence.time_us = *best;
+    evidence.error = winner.error;
+    evidence.source_digest = draft_program(workload_, winner.recipe, limits_, Alignments::all).digest();
+    if (part_ != workload_) evidence.note = fmt::format("checked and timed on {} of its items", part_.batch);
+    return entry;
+  }
+
+  Workload workload_;
+  Workbench& bench_;
+  const Markers& markers_;
+  DeviceLimits limits_;
+  Workload part_;
+  Builder builder_;
+  std::optional<Rivals> rivals_;
+  std::string cufft_flaw_;
+  std::map<Recipe, double> times_;
+  std::string rejection_;  // the last
+};
+
+}  // namespace
+
+Workload part_to_try(const Workload& workload, const GpuModel& gpu) {
+  Workload part = workload;
+  // Input and output are each about the spectrum's size.
+  while (part.batch > 1 && std::cmp_greater(2 * part.bytes(part.spectrum()), kMaxPartInL2s * gpu.l2_bytes)) {
+    part = part.with_batch(ceil_div(part.batch, 2)).value();
+  }
+  return part;
+}
+
+Entry plan_on_demand(const Workload& workload, Workbench& bench, const Markers& markers) {
+  return Planning(workload, bench, markers).run();
+}
+
+}  // namespace fftune

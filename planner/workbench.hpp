@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/device_limits.hpp"
+#include "probe/checks/device.hpp"
+#include "probe/timing/subjects.hpp"
+#include "runtime/table/table.hpp"
+
+namespace fftune {
+
+struct Rivals {
+  Subject fallback;  // what runs if cuFFT wins
+  Subject bare;
+};
+
+// All that planning needs of a machine.
+class Workbench {
+ public:
+  virtual ~Workbench() = default;
+
+  virtual DeviceLimits limits() = 0;
+  virtual Device& device() = 0;
+  // The only one that other threads call. Throws CompileError for a kernel that the compiler refuses.
+  virtual std::string compile(const std::string& kernel) = 0;
+  virtual Rivals rivals(const Workload& workload) = 0;
+  // Microseconds per call: for each subject, the median of `samples`.
+  virtual std::vector<double> time(const Workload& workload, std::span<const Subject> subjects, int samples) = 0;
+  // With the versions of the compiler and of cuFFT filled in.
+  virtual Evidence versions() = 0;
+};
+
+// NVRTC and the current GPU, on a non-blocking stream of its own.
+std::unique_ptr<Workbench> make_gpu_workbench();
+
+}  // namespace fftune

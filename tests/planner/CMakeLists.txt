@@ -1,0 +1,3 @@
+fftune_test(fftune fftune_planner fftune_harness)
+set_target_properties(planner_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+add_dependencies(planner_test fftune_planner_library)

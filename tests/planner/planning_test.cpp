@@ -1,0 +1,170 @@
+// The planner's decisions, with kernels that run on the host and a timer that says what it is told.
+#include "planner/planning.hpp"
+
+#include <gmock/gmock.h>
+
+#include <atomic>
+#include <regex>
+
+#include "harness/devices/compiler.hpp"
+#include "harness/devices/host_device.hpp"
+#include "kernels/embedded.hpp"
+#include "kernels/ranking/ranked_decompositions.hpp"
+#include "kernels/staleness.hpp"
+#include "runtime/launch/plan.hpp"
+#include "support/child.hpp"
+#include "support/messages.hpp"
+#include "support/scratch.hpp"
+
+namespace fftune {
+namespace {
+
+using testing::HasSubstr;
+
+class HostWorkbench final : public Workbench {
+ public:
+  DeviceLimits limits() override { return target_limits("a100"); }  // whose kernels have few knobs
+  Device& device() override { return *device_; }
+
+  std::string compile(const std::string& kernel) override {
+    static const Scratch cache;
+    return fftune::compile(edit(kernel), kHostArchitecture, cache.path());
+  }
+
+  Rivals rivals(const Workload& workload) override {
+    cufft_ = device_->reference(workload);
+    return {{cufft_}, {cufft_}};
+  }
+
+  std::vector<double> time(const Workload& /*workload*/, std::span<const Subject> subjects,
+                           int /*samples*/) override {
+    std::vector<double> times;
+    for (const Subject& subject : subjects) times.push_back(subject.executor == cufft_ ? 100 : our_us);
+    return times;
+  }
+
+  Evidence versions() override { return {.cufft = "1.2.3"}; }
+
+  double our_us = 50;
+  std::function<std::string(const std::string&)> edit = [](const std::string& kernel) { return kernel; };
+
+ private:
+  std::unique_ptr<Device> device_ = make_host_device();
+  std::shared_ptr<Executor> cufft_;
+};
+
+class Planning : public testing::Test {
+ protected:
+  Entry plan(const std::string& name = "c2c-f64-3") {
+    return plan_on_demand(parse_workload(name), bench, Markers(scratch / "marker"));
+  }
+
+  std::string refusal(const std::string& name = "c2c-f64-3") {
+    return thrown_by([&] { plan(name); }).message;
+  }
+
+  Scratch scratch;
+  HostWorkbench bench;
+};
+
+TEST_F(Planning, ClearWinnerComesWithEveryAlignmentAndItsEvidence) {
+  const Entry entry = plan();
+  ASSERT_TRUE(entry.program);
+  EXPECT_EQ(entry.program->variants.back().input_alignment, 8);
+  EXPECT_TRUE(entry.evidence.on_demand);
+  EXPECT_EQ(entry.evidence.time_us, 50);
+  EXPECT_EQ(entry.evidence.bare_cufft_us, 100);
+  EXPECT_FALSE(is_stale(entry));
+  EXPECT_TRUE(std::filesystem::is_empty(scratch.path())) << "a marker was left";
+}
+
+TEST_F(Planning, CufftKeepsANearTieUntilEitherOfUsChanges) {
+  bench.our_us = 99;
+  const Entry entry = plan();
+  EXPECT_FALSE(entry.program);
+  EXPECT_EQ(entry.evidence.source_digest, kGeneratorDigest);
+  EXPECT_EQ(entry.evidence.cufft, "1.2.3");
+}
+
+TEST_F(Planning, PlantedWrongKernelIsRejected) {
+  bench.edit = [](const std::string& kernel) {
+    return std::regex_replace(kernel, std::regex(R"(await_predecessor\(\);)"), "scale *= 1.000001;");
+  };
+  EXPECT_THAT(refusal(), HasSubstr("no candidate passed: its relative L2 error"));
+}
+
+TEST_F(Planning, RefusedSourceAndAMissingCompilerAreReasons) {
+  bench.edit = [](const std::string&) -> std::string { throw CompileError("line 1"); };
+  EXPECT_THAT(refusal(), HasSubstr("the compiler refused it: line 1"));
+  bench.edit = [](const std::string&) -> std::string { throw std::runtime_error("no builtins"); };
+  EXPECT_EQ(refusal(), "no builtins");
+}
+
+TEST_F(Planning, WorkloadBeyondOurKernelsStartsNoCompiler) {
+  bench.edit = [](const std::string&) -> std::string { throw std::runtime_error("it compiled"); };
+  const Workload huge = parse_workload("c2c-f64-1000003");
+  EXPECT_EQ(refusal(to_string(huge)), why_none_ranks(huge));
+}
+
+TEST(PlannerMarkers, TrialThatTwiceEndedItsProcessIsBanned) {
+  const Scratch scratch;
+  const Markers markers(scratch / "marker");
+  const auto die = [&] {
+    Child([&](const Child::Ready&) { markers.attempt("a", [] { raise(SIGKILL); }); }).end();
+  };
+  die();
+  EXPECT_FALSE(markers.bans("a"));
+  markers.attempt("a", [] {});
+  die();
+  EXPECT_FALSE(markers.bans("a")) << "it survived in between";
+  thrown_by([&] { markers.attempt("a", [] { throw Failure(FFTUNE_ERROR_CUDA, "an illegal address"); }); });
+  EXPECT_TRUE(markers.bans("a"));
+  EXPECT_FALSE(markers.bans("b"));
+}
+
+TEST(PlannerMarkers, LackOfMemoryIsNoStrike) {
+  const Scratch scratch;
+  const Markers markers(scratch / "marker");
+  for (int i = 0; i < 2; ++i)
+    thrown_by([&] { markers.attempt("a", [] { throw Failure(FFTUNE_ERROR_OUT_OF_MEMORY, ""); }); });
+  EXPECT_FALSE(markers.bans("a"));
+}
+
+TEST_F(Planning, BannedRecipeIsPassedOver) {
+  const std::string first = plan().evidence.recipe;
+  for (int i = 0; i < 2; ++i) {
+    thrown_by(
+        [&] { Markers(scratch / "marker").attempt(first, [] { throw Failure(FFTUNE_ERROR_CUDA, ""); }); });
+  }
+  std::string second;
+  const Thrown thrown = thrown_by([&] { second = plan().evidence.recipe; });
+  EXPECT_NE(second, first);
+  EXPECT_TRUE(!second.empty() || thrown.message.ends_with("it has twice ended a process")) << thrown.message;
+}
+
+TEST(PlannerPart, LargeBatchIsCutToAFewTimesL2) {
+  const GpuModel gpu = target_limits("h100").model;
+  for (const char* whole : {"r2c-f32-64x64x64-b8", "c2c-f64-512x512x512"}) {
+    EXPECT_EQ(part_to_try(parse_workload(whole), gpu), parse_workload(whole));
+  }
+  const Workload part = part_to_try(parse_workload("c2c-f32-64x64-b1000000"), gpu);
+  EXPECT_THAT(2.0 * part.bytes(part.input()) / gpu.l2_bytes, testing::AllOf(testing::Ge(2), testing::Le(4)));
+}
+
+TEST(WorkspaceBound, HoldsForEveryDecompositionThatIsAlwaysSearched) {
+  for (const char* name :
+       {"r2c-f32-12x20x24-b3", "c2r-f64-12x20x25", "c2r-f32-16x16x16-inplace", "c2c-f32-96x96-inplace"}) {
+    const Workload workload = parse_workload(name);
+    for (const Family& family : families()) {
+      if (family.thorough_only) continue;
+      for (const Decomposition& found : decompositions(family, workload, target_limits("h100"))) {
+        EXPECT_LE(Program{.workspace_per_item = found.workspace_per_item}.workspace_bytes(workload.batch),
+                  workspace_bound(workload))
+            << name << ", " << found.name();
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace fftune

@@ -1,0 +1,86 @@
+#include "tuner/commands/plans/plans.hpp"
+
+#include <fmt/format.h>
+
+#include <limits>
+#include <map>
+#include <ostream>
+#include <set>
+
+#include "probe/gpu_limits.hpp"
+#include "runtime/table/lookup.hpp"
+#include "runtime/table/user_plans.hpp"
+
+namespace fftune {
+namespace {
+
+std::map<GpuModel, DeviceLimits> gpus_here() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess) return {};
+  std::map<GpuModel, DeviceLimits> gpus;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    const DeviceLimits limits = query_limits(ordinal);
+    gpus[limits.model] = limits;
+  }
+  return gpus;
+}
+
+std::string speedup(const Evidence& evidence) {
+  return evidence.time_us > 0 ? fmt::format("{:.2f}x", evidence.cufft_us / evidence.time_us) : "";
+}
+
+void list_plans_in_use(const Entries& entries, const DeviceLimits& gpu, std::ostream& out) {
+  // Only entries of one shape can serve each other, so a long list takes no time squared.
+  std::map<Workload, Entries> by_shape;
+  for (const Entry& entry : entries) {
+    if (entry.unknown_name.empty())
+      by_shape[entry.workload.with_batch(1).value_or(entry.workload)].push_back(entry);
+  }
+  out << to_string(gpu.model) << '\n';
+  int listed = 0;
+  for (const auto& [shape, related] : by_shape) {
+    std::set<Workload> workloads;
+    for (const Entry& entry : related) workloads.insert(entry.workload);
+    for (const Workload& workload : workloads) {
+      const Lookup lookup =
+          look_up(related, workload, gpu.model, gpu.shared_per_block, /*admit_rehearsed=*/false);
+      if (lookup.matches.empty()) continue;
+      const auto& [entry, source, rank] = lookup.matches.front();
+      // Another workload's or GPU's time says nothing of this one.
+      const bool own = entry->workload == workload && entry->gpu == gpu.model;
+      out << fmt::format("  {:<32} {:<14} {:>6}  {}\n", to_string(workload), quality(source),
+                         !entry->program ? "cuFFT"
+                         : own           ? speedup(entry->evidence)
+                                         : "",
+                         entry->origin);
+      ++listed;
+    }
+  }
+  if (listed == 0) out << "  no plans yet\n";
+}
+
+}  // namespace
+
+void run_plans(std::ostream& out, std::ostream& log) {
+  const Found found = every_default_entry();
+  try {
+    out << "The user's plans are kept in " + user_plans_folder().string() << '\n';
+  } catch (const Failure& failure) {
+    log << failure.what() << '\n';
+  }
+  for (const std::string& skipped : found.skipped) log << "skipped " << skipped << '\n';
+  std::map<GpuModel, DeviceLimits> gpus = gpus_here();
+  if (gpus.empty()) {
+    log << "there is no usable GPU here, so this is what others would use\n";
+    for (const Entry& entry : found.entries) gpus[entry.gpu] = {entry.gpu, std::numeric_limits<int>::max()};
+  }
+  for (const auto& [model, gpu] : gpus) list_plans_in_use(found.entries, gpu, out);
+}
+
+void run_clear_plans(std::ostream& log) {
+  const int plans = clear_plans_on_demand();
+  log << fmt::format("removed {} {} made on demand from {}\n", plans, plans == 1 ? "plan" : "plans",
+                     user_plans_folder().string());
+}
+
+}  // namespace fftune
