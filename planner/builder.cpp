@@ -1,7 +1,6 @@
 #include "planner/builder.hpp"
 
 #include <algorithm>
-#include <mutex>
 
 #include "probe/nvrtc.hpp"
 #include "runtime/support/failure.hpp"
@@ -9,14 +8,24 @@
 
 namespace fftune {
 
-std::vector<std::optional<Program>> Builder::build(const std::vector<Recipe>& recipes, Alignments alignments) {
-  std::mutex mutex;
-  const auto note = [&](const std::string& refusal) {
-    const std::scoped_lock lock(mutex);
-    last_refusal_ = refusal;
-  };
+std::vector<std::optional<Program>> Builder::build(const std::vector<Recipe>& recipes,
+                                                   Alignments alignments) {
+  const Drafts drafts = draft(recipes, alignments);
+  compile(drafts);
+  return link(drafts);
+}
 
-  std::vector<std::optional<Draft>> drafts(recipes.size());
+std::vector<std::optional<Program>> Builder::assemble(const std::vector<Recipe>& recipes) {
+  return link(draft(recipes, Alignments::natural));
+}
+
+void Builder::note(const std::string& refusal) {
+  const std::scoped_lock lock(noting_);
+  last_refusal_ = refusal;
+}
+
+Builder::Drafts Builder::draft(const std::vector<Recipe>& recipes, Alignments alignments) {
+  Drafts drafts(recipes.size());
   parallel_for(std::ssize(recipes), [&](int64_t i) {
     try {
       drafts[i] = draft_program(workload_, recipes[i], limits_, alignments);
@@ -24,7 +33,10 @@ std::vector<std::optional<Program>> Builder::build(const std::vector<Recipe>& re
       note(failure.what());
     }
   });
+  return drafts;
+}
 
+void Builder::compile(const Drafts& drafts) {
   std::vector<std::pair<const std::string, Blob>*> fresh;
   for (const std::optional<Draft>& draft : drafts) {
     if (!draft) continue;
@@ -41,12 +53,19 @@ std::vector<std::optional<Program>> Builder::build(const std::vector<Recipe>& re
       note(std::string("the compiler refused it: ") + error.what());
     }
   });
+}
 
-  const auto code_of = [&](const std::string& kernel) { return codes_.at(kernel); };
+std::vector<std::optional<Program>> Builder::link(const Drafts& drafts) const {
+  const auto code_of = [&](const std::string& kernel) {
+    const auto code = codes_.find(kernel);
+    return code == codes_.end() ? nullptr : code->second;
+  };
   std::vector<std::optional<Program>> programs;
   programs.reserve(drafts.size());
   for (const std::optional<Draft>& draft : drafts) {
-    const bool whole = draft && std::ranges::all_of(draft->kernels, [&](const std::string& kernel) { return code_of(kernel) != nullptr; });
+    const bool whole = draft && std::ranges::all_of(draft->kernels, [&](const std::string& kernel) {
+                         return code_of(kernel) != nullptr;
+                       });
     programs.push_back(whole ? std::optional(draft->compiled(code_of)) : std::nullopt);
   }
   return programs;

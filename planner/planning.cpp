@@ -9,14 +9,25 @@
 #include "kernels/embedded.hpp"
 #include "planner/builder.hpp"
 #include "probe/checks/validation.hpp"
+#include "probe/clock.hpp"
 #include "probe/search/search.hpp"
 #include "runtime/support/failure.hpp"
-#include "runtime/support/parallel.hpp"
 
 namespace fftune {
 namespace {
 
-constexpr int kCoresForAWalk = 8;  // it gains about 2%, for half as many kernels again
+constexpr Effort kEffort{.name = "on demand",
+                         .decompositions = 3,
+                         .first_look = 3,
+                         .kept = 2,
+                         .second_look = 0,
+                         .leaders = 1,
+                         .steps = 1,
+                         .finalists = 2,
+                         .every_family = false};
+// After this, and once some plan has a time, the search goes on with the kernels that it has. More gain about
+// 2%.
+constexpr double kPatienceSeconds = 0.9;
 constexpr int kScreenSamples = 3;
 constexpr int kRaceSamples = 7;
 constexpr double kClearWin = 0.97;  // of cuFFT's time; less is within the noise of so brief a race
@@ -40,21 +51,12 @@ class Planning {
         builder_(bench, workload) {}
 
   Entry run() {
-    const Effort effort{.name = "on demand",
-                        .decompositions = 3,
-                        .first_look = 3,
-                        .kept = 2,
-                        .second_look = 0,
-                        .leaders = 1,
-                        .steps = core_count() >= kCoresForAWalk ? 1 : 0,
-                        .finalists = 2,
-                        .every_family = false};
     const SearchSpace space{workload_, limits_,
-                            rank_decompositions(workload_, limits_, effort.looks(), effort.every_family)};
+                            rank_decompositions(workload_, limits_, kEffort.looks(), kEffort.every_family)};
     if (space.ranking.empty()) throw Failure(FFTUNE_ERROR_NO_PLAN, why_none_ranks(workload_));
     require_memory(bench_.device(), part_);
     const std::vector<Finalist> finalists =
-        check(search(space, effort, std::bind_front(&Planning::screen, this)));
+        check(search(space, kEffort, std::bind_front(&Planning::screen, this)));
     if (finalists.empty()) {
       throw Failure(FFTUNE_ERROR_NO_PLAN,
                     "no candidate passed: " + (rejection_.empty() ? builder_.last_refusal() : rejection_));
@@ -107,7 +109,8 @@ class Planning {
     for (const Recipe& recipe : recipes) {
       if (times_.try_emplace(recipe, INFINITY).second && admits(to_string(recipe))) fresh.push_back(recipe);
     }
-    const auto programs = build(fresh, Alignments::natural);
+    const bool hurried = has_plan_ && Clock::now() > patient_until_;
+    const auto programs = hurried ? builder_.assemble(fresh) : build(fresh, Alignments::natural);
     std::vector<Recipe> loaded;
     std::vector<Subject> subjects;
     for (size_t i = 0; i < fresh.size(); ++i) {
@@ -117,6 +120,7 @@ class Planning {
       subjects.push_back({std::move(executor), part_.inplace || scope == Scope::pass});
     }
     if (!subjects.empty()) {
+      has_plan_ = has_plan_ || scope == Scope::plan;
       launch_once(loaded, subjects);
       const std::vector<double> times = bench_.time(part_, subjects, kScreenSamples);
       for (size_t i = 0; i < loaded.size(); ++i) times_[loaded[i]] = times[i];
@@ -184,6 +188,8 @@ class Planning {
   DeviceLimits limits_;
   Workload part_;
   Builder builder_;
+  Deadline patient_until_ = after(kPatienceSeconds);
+  bool has_plan_ = false;
   std::optional<Rivals> rivals_;
   std::string cufft_flaw_;
   std::map<Recipe, double> times_;

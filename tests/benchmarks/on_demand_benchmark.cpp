@@ -1,5 +1,7 @@
-// Plans with a null table, as a user's program makes them: how long creating each takes, and its `warm` speedup over
-// cuFFT. The environment decides where they come from. Usage: on_demand_benchmark [--only-create] WORKLOAD...
+// Plans with a null table, as a user's program makes them: how long creating each takes, and its `warm`
+// speedup over cuFFT. The environment decides where they come from. Usage: on_demand_benchmark
+// [--only-create] WORKLOAD... Take speedups in a second run, on stored plans: right after planning, the
+// baseline has come out up to 6% slow.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -22,7 +24,8 @@ std::pair<double, double> speedups(const Workload& workload, cudaStream_t stream
   const DevicePlan stored(nullptr, workload, {.on_demand = 2});
   const Subject fallback{std::make_shared<Fallback>(workload, 1), workload.inplace};
   Subject plan = fallback;
-  if (const auto& entry = stored.entry(); entry && entry->program) plan.executor = std::make_shared<Launcher>(*entry->program, workload, 1);
+  if (const auto& entry = stored.entry(); entry && entry->program)
+    plan.executor = std::make_shared<Launcher>(*entry->program, workload, 1);
   const std::array subjects{cufft_subjects(workload).baseline, plan, fallback};
   const auto times = time_subjects(workload, subjects, Protocol::warm, kSamples, stream);
   return {times[0].median_us() / times[1].median_us(), times[0].median_us() / times[2].median_us()};
@@ -33,7 +36,8 @@ void summarise(const std::string& what, const std::vector<double>& values) {
   double logs = 0;
   for (const double value : values) logs += std::log(value);
   fmt::print("{}: median {:.3f}, geometric mean {:.3f}, from {:.3f} to {:.3f}\n", what, median(values),
-             std::exp(logs / static_cast<double>(values.size())), std::ranges::min(values), std::ranges::max(values));
+             std::exp(logs / static_cast<double>(values.size())), std::ranges::min(values),
+             std::ranges::max(values));
 }
 
 void run(std::vector<std::string> names) {
@@ -53,6 +57,7 @@ void run(std::vector<std::string> names) {
       fmt::print(" {:6.2f}x, fallback {:.2f}x", plans.emplace_back(ours), fallbacks.emplace_back(fallback));
     }
     fmt::print("\n");
+    std::fflush(stdout);
   }
   summarise("creating, ms", milliseconds);
   summarise("speedup", plans);
