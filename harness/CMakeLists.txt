@@ -1,10 +1,13 @@
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
 find_path(KISSFFT_INCLUDE_DIR kissfft/kissfft.hh REQUIRED)
-find_path(CUPTI_INCLUDE_DIR cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include REQUIRED)
+find_path(CUPTI_INCLUDE_DIR cupti.h REQUIRED HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include
+          ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include)
 
 fftune_folder(EXCEPT timing/vkfft_module.cpp PUBLIC fftune_probe PRIVATE Boost::context)
 target_include_directories(fftune_harness SYSTEM PRIVATE ${KISSFFT_INCLUDE_DIR} ${CUPTI_INCLUDE_DIR})
+# Under extras/, the library is on no search path.
+set_source_files_properties(timing/span.cpp PROPERTIES COMPILE_DEFINITIONS FFTUNE_CUPTI_DIR="${CUPTI_INCLUDE_DIR}/../lib64")
 
 find_path(VKFFT_INCLUDE_DIR vkFFT.h)
 if(VKFFT_INCLUDE_DIR)

@@ -67,7 +67,7 @@ class Tracer {
     }
   }
 
-  SharedLibrary library{{"libcupti.so.13"}, FFTUNE_ERROR_CUDA};
+  SharedLibrary library{{"libcupti.so.13", FFTUNE_CUPTI_DIR "/libcupti.so.13"}, FFTUNE_ERROR_CUDA};
   FFTUNE_IMPORT(cuptiActivityEnable);
   FFTUNE_IMPORT(cuptiActivityFlushAll);
   FFTUNE_IMPORT(cuptiActivityGetNextRecord);

@@ -127,19 +127,27 @@ need_cmake() {
   hash -r
 }
 
-# The folder of a whole CUDA 13 toolkit, if this nvcc belongs to one.
+# The headers of CUDA 13.0 clash with a glibc that declares rsqrt, as Ubuntu's does from 25.10.
+nvcc_compiles() (
+  folder=$(mktemp -d)
+  trap 'rm -r "$folder"' EXIT
+  "$1" -cuda -x cu /dev/null -o "$folder/empty.cpp" &> /dev/null
+)
+
+# The folder of a whole CUDA 13 toolkit, if this nvcc belongs to one and works here.
 toolkit_of() {
   local top
   [[ $("$1" --version 2> /dev/null) == *"release 13."* ]] || return 1
   top=$("$1" --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^#\$ TOP=//p')
   [[ -f $top/include/nvrtc.h && -f $top/include/cufft.h && -e $top/lib64/libcudart.so ]] || return 1
   [[ -f $top/include/cupti.h || -f $top/extras/CUPTI/include/cupti.h ]] || return 1
+  nvcc_compiles "$1" || return 1
   realpath "$top"
 }
 
 install_toolkit() {
   local toolkit=$prefix/cuda/nvidia/cu13 library
-  pip_install --target "$prefix/cuda" --upgrade 'cuda-toolkit[cccl,crt,cudart,cufft,cupti,nvcc,nvrtc,nvvm]==13.0.2'
+  pip_install --target "$prefix/cuda" --upgrade 'cuda-toolkit[cccl,crt,cudart,cufft,cupti,nvcc,nvrtc,nvvm]==13.5.0'
   # Wheels hold no links, and nvcc and the linker look for these.
   for library in "$toolkit"/lib/lib*.so.*; do ln -sf "${library##*/}" "${library%.so.*}.so"; done
   ln -sfn lib "$toolkit/lib64"

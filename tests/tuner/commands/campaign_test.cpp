@@ -5,8 +5,10 @@
 #include <clocale>
 #include <locale>
 #include <sstream>
+#include <thread>
 
 #include "harness/machine/gpu_info.hpp"
+#include "probe/gpu_kernels.hpp"
 #include "support/child.hpp"
 #include "support/gpu.hpp"
 #include "tuner/command.hpp"
@@ -179,6 +181,12 @@ class GpuCampaign : public CommandTest {
  protected:
   void SetUp() override { FFTUNE_REQUIRE_GPU(); }
 
+  Words without_nvml() const {
+    write_atomically(scratch / "libnvidia-ml.so.1", "");  // found first, and cannot be loaded
+    const char* others = std::getenv("LD_LIBRARY_PATH");
+    return {fmt::format("LD_LIBRARY_PATH={}:{}", scratch.path().string(), others ? others : "")};
+  }
+
   // Other tests in this process may hold a context.
   const std::string tune = "tune --effort quick --when-busy share --db a.db ";
 };
@@ -192,14 +200,21 @@ TEST_F(GpuCampaign, AWorkloadTooLargeForTheCardFailsAlone) {
 }
 
 TEST_F(GpuCampaign, TuningGoesOnWithoutNvml) {
-  write_atomically(scratch / "libnvidia-ml.so.1", "");  // found first, and cannot be loaded
-  const char* others = std::getenv("LD_LIBRARY_PATH");
-  const Ran ran =
-      succeed(tune + "r2c-f32-16x16x16",
-              {fmt::format("LD_LIBRARY_PATH={}:{}", scratch.path().string(), others ? others : "")});
+  const Ran ran = succeed(tune + "r2c-f32-16x16x16", without_nvml());
   EXPECT_THAT(ran.errors, HasSubstr("cannot tell whether others use the GPU"));
   EXPECT_THAT(query("SELECT workload FROM results WHERE time_us > 0"),
               testing::ElementsAre("r2c-f32-16x16x16"));
+}
+
+TEST_F(GpuCampaign, WorkThatTheFirstLookMissedMarksEveryResult) {
+  const std::jthread rival([](const std::stop_token& stop) {
+    while (!stop.stop_requested()) enqueue_pause(nullptr);
+    cudaDeviceSynchronize();
+  });
+  const Ran ran = fftune("tune --effort quick --db a.db r2c-f32-16x16x16", without_nvml());
+  EXPECT_THAT(ran.errors, HasSubstr("others began to use it during the run, so the run is marked"));
+  EXPECT_THAT(query("SELECT DISTINCT shared FROM runs JOIN results ON run = id WHERE status <> 'untuned'"),
+              testing::ElementsAre("1"));
 }
 
 TEST_F(GpuCampaign, ThePlanInUseRacesEvenForAWorkloadThatWasDone) {
@@ -221,6 +236,10 @@ TEST_F(GpuCampaign, ThePlanInUseRacesEvenForAWorkloadThatWasDone) {
 TEST_F(GpuCampaign, VerifyingWaitsForTheLockAndFailsIfTheBudgetRunsOut) {
   const std::string verify =
       "verify --lock-dir locks --table " + in_source("tests/release/measured.fftune").string();
+  const Ran hurried = fftune(verify + " --budget 0.001");
+  EXPECT_EQ(hurried.code, 1);
+  EXPECT_THAT(hurried.out, HasSubstr("The budget ran out before every entry was checked"));
+
   const Descriptor lock = lock_gpu(query_gpu(0).uuid, {.lock_dir = scratch / "locks"}, std::cerr);
   const Ran ran = fftune(verify + " --budget 0.001");
   EXPECT_EQ(ran.code, 1);
