@@ -35,7 +35,7 @@ if(FFTUNE_BUILD_TUNER)
   # A toolkit made of NVIDIA's wheels may lack this header, which has a wheel of its own.
   find_path(NVML_INCLUDE_DIR nvml.h REQUIRED HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES nvidia/cu13/include)
   include_directories(SYSTEM ${NVML_INCLUDE_DIR})
-  foreach(folder harness plans_db reports tuner)
+  foreach(folder dropin harness plans_db reports tuner)
     add_subdirectory(${folder})
   endforeach()
 endif()

@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 
-fftune_folder(EXCEPT main.cpp worker_main.cpp PUBLIC fftune_harness fftune_plans_db fftune_reports
+fftune_folder(EXCEPT main.cpp worker_main.cpp PUBLIC fftune_dropin fftune_harness fftune_plans_db fftune_reports
               PRIVATE fftune benchmark::benchmark CLI11::CLI11)
 # Optimising the parser takes long and gains nothing.
 file(GLOB flags CONFIGURE_DEPENDS main.cpp commands/command_line.cpp commands/*/flags.cpp)
@@ -16,4 +16,4 @@ add_executable(fftune_cli main.cpp)
 target_link_libraries(fftune_cli PRIVATE fftune_tuner CLI11::CLI11)
 target_compile_definitions(fftune_cli PRIVATE FFTUNE_VERSION="${PROJECT_VERSION}")
 set_target_properties(fftune_cli PROPERTIES OUTPUT_NAME fftune)
-add_dependencies(fftune_cli fftune_worker)
+add_dependencies(fftune_cli fftune_dropin_library fftune_worker)

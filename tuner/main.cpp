@@ -5,6 +5,7 @@
 #include "kernels/embedded.hpp"
 #include "runtime/support/failure.hpp"
 #include "tuner/commands/command_line.hpp"
+#include "tuner/commands/run/run.hpp"
 
 namespace fftune {
 namespace {
@@ -15,7 +16,7 @@ int run(int count, char** arguments) {
   add_gpu_commands(line);
   add_file_commands(line);
   add_plans_command(line);
-  return line.run(count, arguments);
+  return line.run(add_run_command(line, count, arguments), arguments);
 }
 
 // The path is wrong, and not the machine.

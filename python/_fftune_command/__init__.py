@@ -14,7 +14,9 @@ def main() -> None:
     # NVIDIA's wheels share one namespace package, which may span several site folders.
     nvidia = find_spec("nvidia")
     roots = (nvidia and nvidia.submodule_search_locations) or []
-    folders = [*(os.path.join(root, "cu13", "lib") for root in roots), os.environ.get("LD_LIBRARY_PATH")]
+    callers = os.environ.get("LD_LIBRARY_PATH", "")
+    os.environ["FFTUNE_CALLERS_LIBRARY_PATH"] = callers  # which `fftune run` gives back to its program
+    folders = [*(os.path.join(root, "cu13", "lib") for root in roots), callers]
     os.environ["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and the command would inherit that
     os.execv(command, [str(command), *sys.argv[1:]])

@@ -91,4 +91,9 @@ command_tunes_from_its_new_place() {
   unaided "$prefix/bin/fftune" tune r2c-f32-8x8x8 --rehearse b200 --db "$work/db" --cache "$work/cache"
 }
 
+command_runs_a_cufft_program() {
+  CUDA_VISIBLE_DEVICES='' unaided "$prefix/bin/fftune" run -- "$build/tests/dropin/linked_to_12" 2> "$work/summary"
+  grep 'r2c-f32-4x6x8 ' "$work/summary"
+}
+
 "$1"

@@ -1,4 +1,5 @@
 import json
+import os
 import runpy
 import subprocess
 import sys
@@ -53,6 +54,20 @@ def test_command_of_the_wheel_runs(table):
     launcher = [sys.executable, "-c", "import _fftune_command; _fftune_command.main()"]
     listing = subprocess.run([*launcher, "inspect", table], capture_output=True, text=True, check=True)
     assert "r2c-f32-8x8x8" in listing.stdout
+
+
+def test_command_of_the_wheel_stands_in_for_cufft(monkeypatch):
+    monkeypatch.setenv("LD_LIBRARY_PATH", os.environ.get("LD_LIBRARY_PATH", "/mine"))
+    launcher = [sys.executable, "-c", "import _fftune_command; _fftune_command.main()"]
+    program = (
+        "import ctypes, os; version = ctypes.c_int();"
+        "print(ctypes.CDLL('libcufft.so.12').cufftGetVersion(ctypes.byref(version)), version.value // 1000);"
+        "print(os.environ['LD_LIBRARY_PATH'])"
+    )
+    command = [*launcher, "run", "--", sys.executable, "-c", program]
+    ran = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert ran.stdout.splitlines() == ["0 12", os.environ["LD_LIBRARY_PATH"]]
+    assert "called cuFFT, but ran no transform" in ran.stderr
 
 
 def test_benchmark_records_torch(gpu, monkeypatch, tmp_path):

@@ -1,0 +1,53 @@
+/* A cuFFT that prints the calls it gets. It refuses a length of 0, and asks for 100 bytes of work area. */
+#include <cufftXt.h>
+#include <stdio.h>
+
+static int last_handle;
+
+cufftResult cufftCreate(cufftHandle* handle) {
+  *handle = ++last_handle;
+  printf("fake create %d\n", *handle);
+  return CUFFT_SUCCESS;
+}
+
+cufftResult cufftDestroy(cufftHandle plan) {
+  printf("fake destroy %d\n", plan);
+  return plan > 0 && plan <= last_handle ? CUFFT_SUCCESS : CUFFT_INVALID_PLAN;
+}
+
+cufftResult cufftPlan3d(cufftHandle* plan, int nx, int ny, int nz, cufftType type) {
+  printf("fake plan %dx%dx%d %d\n", nx, ny, nz, type);
+  return nx == 0 ? CUFFT_INVALID_SIZE : cufftCreate(plan);
+}
+
+cufftResult cufftXtMakePlanMany(cufftHandle plan, int rank, long long* n, long long* inembed, long long istride,
+                                long long idist, cudaDataType inputtype, long long* onembed, long long ostride,
+                                long long odist, cudaDataType outputtype, long long batch, size_t* workSize,
+                                cudaDataType executiontype) {
+  printf("fake make %d %d %lld %lld %lld %lld %d %lld %lld %lld %d %lld %d\n", plan, rank, n[0], inembed[1],
+         istride, idist, inputtype, onembed[1], ostride, odist, outputtype, batch, executiontype);
+  *workSize = 100;
+  return CUFFT_SUCCESS;
+}
+
+cufftResult cufftEstimate2d(int nx, int ny, cufftType type, size_t* workSize) {
+  printf("fake estimate %dx%d %d\n", nx, ny, type);
+  *workSize = 100;
+  return CUFFT_SUCCESS;
+}
+
+cufftResult cufftXtSetCallback(cufftHandle plan, void** callback_routine, cufftXtCallbackType cbType,
+                               void** caller_info) {
+  printf("fake callback %d %p %d %p\n", plan, (void*)callback_routine, cbType, (void*)caller_info);
+  return CUFFT_SUCCESS;
+}
+
+cufftResult cufftExecR2C(cufftHandle plan, cufftReal* idata, cufftComplex* odata) {
+  printf("fake r2c %d %p %p\n", plan, (void*)idata, (void*)odata);
+  return plan > 0 && plan <= last_handle ? CUFFT_SUCCESS : CUFFT_INVALID_PLAN;
+}
+
+cufftResult cufftXtExec(cufftHandle plan, void* input, void* output, int direction) {
+  printf("fake exec %d %p %p %d\n", plan, input, output, direction);
+  return CUFFT_SUCCESS;
+}

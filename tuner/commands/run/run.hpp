@@ -1,0 +1,27 @@
+// `fftune run`: a program, with the drop-in in place of cuFFT.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace fftune {
+
+class CommandLine;
+
+struct RunOptions {
+  std::vector<std::string> program;
+  bool check = false;
+  bool tune = false;
+  std::filesystem::path log;
+  std::filesystem::path dropin;
+  std::filesystem::path command;  // the fftune executable
+};
+
+// Returns the exit code, unless a signal ended the program.
+int run_with_dropin(const RunOptions& options);
+
+// Returns how many of the arguments are fftune's. The rest are the program's, and no parser may touch them.
+int add_run_command(CommandLine& line, int count, char** arguments);
+
+}  // namespace fftune
