@@ -100,7 +100,7 @@ void replace_table(const Entries& entries, const fs::path& folder, const Steps& 
 }
 
 std::string for_shell(const fs::path& path) {
-  const std::string text = path.string();
+  std::string text = path.string();
   if (std::regex_match(text, std::regex("[A-Za-z0-9_./+-]+"))) return text;
   return "'" + std::regex_replace(text, std::regex("'"), R"('\'')") + "'";
 }
