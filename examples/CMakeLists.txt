@@ -1,6 +1,6 @@
 # Builds against an installed fftune: cmake -S examples -B DIR -DCMAKE_PREFIX_PATH=PREFIX
 cmake_minimum_required(VERSION 3.25)
-project(fftune_examples LANGUAGES C CXX CUDA)
+project(fftune_examples LANGUAGES C CXX)
 
 find_package(fftune 0.1 REQUIRED)
 find_package(CUDAToolkit REQUIRED)
@@ -9,5 +9,6 @@ add_executable(minimal minimal.c)
 set_target_properties(minimal PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(minimal PRIVATE fftune::fftune CUDA::cudart_static)
 
-add_executable(poisson poisson.cu)
-target_link_libraries(poisson PRIVATE fftune::fftune)
+add_executable(poisson poisson.cpp)
+target_compile_features(poisson PRIVATE cxx_std_17)
+target_link_libraries(poisson PRIVATE fftune::fftune CUDA::cudart_static)

@@ -23,6 +23,12 @@ DeviceBuffer allocate(size_t bytes) {
   return {memory, cudaFree};
 }
 
+DeviceBuffer upload(const std::vector<double>& values) {
+  DeviceBuffer buffer = allocate(values.size() * sizeof(double));
+  check(cudaMemcpy(buffer.get(), values.data(), values.size() * sizeof(double), cudaMemcpyHostToDevice));
+  return buffer;
+}
+
 // Each problem has kData^3 samples, kSpacing apart, at the origin of a grid of kGrid^3.
 
 // u = sin(x) exp(cos(y) + sin(2z)), which has zero mean and many modes.
@@ -31,7 +37,7 @@ struct Periodic {
   static constexpr double kSpacing = 2 * M_PI / kGrid;
 
   // The mean of u is free, and is set to zero.
-  __device__ static double factor(double k) { return k == 0 ? 0 : -1 / (k * k); }
+  static double factor(double k) { return k == 0 ? 0 : -1 / (k * k); }
 
   static double u(double x, double y, double z) {
     return std::sin(x) * std::exp(std::cos(y) + std::sin(2 * z));
@@ -49,14 +55,14 @@ struct Open {
 
   // The spectrum of -1 / (4 pi r), cut off beyond the data's diagonal. The padding is wider than that, so no
   // periodic image is felt (Vico, Greengard and Ferrando, J. Comput. Phys. 323, 2016).
-  __device__ static double factor(double k) {
-    const double reach = sqrt(3.0) * kData * kSpacing;
-    return k == 0 ? -reach * reach / 2 : -2 * pow(sin(reach * k / 2) / k, 2);
+  static double factor(double k) {
+    const double reach = std::sqrt(3.0) * kData * kSpacing;
+    return k == 0 ? -reach * reach / 2 : -2 * std::pow(std::sin(reach * k / 2) / k, 2);
   }
 
   static double radius(double x, double y, double z) {
     const double centre = (kData - 1) * kSpacing / 2;
-    return std::hypot(x - centre, std::hypot(y - centre, z - centre));
+    return std::hypot(x - centre, y - centre, z - centre);
   }
   static double u(double x, double y, double z) {
     const double r = radius(x, y, z);
@@ -67,15 +73,20 @@ struct Open {
   }
 };
 
-// One block for each row of the spectrum.
+// In the layout of the spectrum, whose rows stop at n / 2.
 template <class Problem>
-__global__ void tabulate(double* factors) {
+std::vector<double> tabulate_factors() {
   constexpr int n = Problem::kGrid;
   const auto wavenumber = [](int index) {
     return (index <= n / 2 ? index : index - n) * 2 * M_PI / (n * Problem::kSpacing);
   };
-  const double k = norm3d(wavenumber(threadIdx.x), wavenumber(blockIdx.x % n), wavenumber(blockIdx.x / n));
-  factors[blockIdx.x * blockDim.x + threadIdx.x] = Problem::factor(k);
+  std::vector<double> factors;
+  for (int row = 0; row < n * n; ++row) {
+    for (int x = 0; x <= n / 2; ++x) {
+      factors.push_back(Problem::factor(std::hypot(wavenumber(x), wavenumber(row % n), wavenumber(row / n))));
+    }
+  }
+  return factors;
 }
 
 template <class Problem>
@@ -90,26 +101,21 @@ std::vector<double> solve(const fftune::Table& table, std::vector<double> field)
   const fftune::Plan plan(table, filter, normalised);
   std::printf("%s\n", plan.describe().c_str());
 
-  const DeviceBuffer factors = allocate(sizeof(double) * n * n * (n / 2 + 1));
-  tabulate<Problem><<<n * n, n / 2 + 1>>>(static_cast<double*>(factors.get()));
-  check(cudaGetLastError());
-
-  const size_t bytes = field.size() * sizeof(double);
-  const DeviceBuffer data = allocate(bytes);
+  const DeviceBuffer factors = upload(tabulate_factors<Problem>());
+  const DeviceBuffer data = upload(field);
   const DeviceBuffer workspace = allocate(plan.workspace_size());
-  check(cudaMemcpy(data.get(), field.data(), bytes, cudaMemcpyHostToDevice));
   plan.execute_filter(data.get(), factors.get(), data.get(), workspace.get(), plan.workspace_size(), nullptr);
-  check(cudaMemcpy(field.data(), data.get(), bytes, cudaMemcpyDeviceToHost));
+  check(cudaMemcpy(field.data(), data.get(), field.size() * sizeof(double), cudaMemcpyDeviceToHost));
   return field;
 }
 
 template <class Problem>
 bool solves(const fftune::Table& table) {
   constexpr int n = Problem::kData;
+  const auto coordinate = [](int index) { return index % n * Problem::kSpacing; };
   std::vector<double> exact, source;
   for (int i = 0; i < n * n * n; ++i) {
-    const double x = i % n * Problem::kSpacing, y = i / n % n * Problem::kSpacing,
-                 z = i / n / n * Problem::kSpacing;
+    const double x = coordinate(i), y = coordinate(i / n), z = coordinate(i / n / n);
     exact.push_back(Problem::u(x, y, z));
     source.push_back(Problem::f(x, y, z));
   }
