@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "runtime/sample_table.hpp"
 #include "support/messages.hpp"
 
 namespace fftune {
@@ -91,6 +92,14 @@ TEST(WorkloadName, RefusesWhatNoPlanCouldServe) {
                                                         {"r2c-f32-8-b2-in1x2-out1x2-inplace", "in place"}}) {
     const std::string name = text;
     EXPECT_THAT(thrown_by([&] { parse_workload(name); }).message, HasSubstr(cause)) << name;
+  }
+}
+
+TEST(WorkloadName, ThatTheFirstReleaseCannotReadMakesATableVersion2) {
+  for (const char* name : {"filter-f32-8x8-from4x4-real", "c2c-f32-8-b2-in1x2"}) {
+    const std::string bytes = encode_table({sample_table::won_by_cufft(name)});
+    EXPECT_EQ(bytes[8], 2) << name;
+    EXPECT_EQ(decode_table(bytes, "").at(0).name(), name);
   }
 }
 

@@ -62,6 +62,18 @@ TEST(PlanLookup, WinOfCufftAtANearerBatchComesFirstButOnlyOnItsOwnModel) {
   EXPECT_THAT(miss({entries[1]}, "r2c-f32-8-b64"), HasSubstr("cuFFT won there"));
 }
 
+TEST(PlanLookup, AStridedEntryServesOtherBatchesOnlyWithItsOwnStrides) {
+  const Entries entries{sample_table::entry("c2c-f32-8-b5-in1x5-out1x5"),
+                        sample_table::entry("c2c-f32-8-in0x5-out0x5")};
+  const auto compatible = [](int position) { return std::pair(position, FFTUNE_SOURCE_COMPATIBLE); };
+  EXPECT_THAT(ranking(entries, "c2c-f32-8-b4-in1x5-out1x5"), ElementsAre(compatible(0)));
+  EXPECT_THAT(ranking(entries, "c2c-f32-8-b2-in40x5-out40x5"), ElementsAre(compatible(1)));
+  EXPECT_THAT(ranking(entries, "c2c-f32-8-in0x5-out0x5"),
+              ElementsAre(std::pair(1, FFTUNE_SOURCE_TUNED), compatible(0)));
+  EXPECT_THAT(miss(entries, "c2c-f32-8-b4-in1x4-out1x4"), HasSubstr("no entry has"));
+  EXPECT_THAT(miss({sample_table::entry("filter-f32-8-from4")}, "filter-f32-8"), HasSubstr("no entry has"));
+}
+
 TEST(PlanLookup, MissesWithoutEntries) { EXPECT_THAT(miss({}), HasSubstr("no entry has")); }
 
 TEST(PlanLookup, MissesAnotherKindPrecisionShapeOrPlacement) {
