@@ -22,6 +22,7 @@ struct DeviceLimits {
   bool has_dependent_launch() const { return model.architecture >= 90; }
   bool has_bulk_copy() const { return model.architecture >= 90; }
   bool has_packed_arithmetic() const { return model.architecture / 10 == 10; }
+  bool has_prefetching_loads() const { return model.architecture >= 80; }
   bool has_matrix_units() const { return model.architecture >= 80; }
 };
 

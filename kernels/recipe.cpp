@@ -65,6 +65,8 @@ std::string in_words(const Recipe& recipe) {
                         schedule.bulk ? ", bulk copy" : "", stages.empty() ? "a transpose" : "radix ",
                         fmt::join(stages, ", then "));
   }
+  if (recipe.chunked())
+    text += fmt::format(" The passes overlap, on chunks of {} of the batch.", recipe.schedules[0].chunk);
   return text;
 }
 
@@ -72,10 +74,17 @@ Draft draft_program(const Workload& workload, const Recipe& recipe, const Device
                     Alignments alignments) {
   const Decomposition decomposition = decomposition_of(workload, recipe, limits);
   const int scalar = scalar_bytes(workload.precision);
+  const bool chunked = recipe.chunked();
+  if (chunked && !decomposition.can_be_chunked)
+    refuse(fmt::format("'{}' cannot run in chunks", recipe.decomposition));
   Draft draft{{.workspace_per_item = decomposition.workspace_per_item}};
   for (const bool aligned : {true, false}) {
     if (!aligned && alignments == Alignments::natural) break;
     Variant& variant = draft.program.variants.emplace_back(Variant{scalar, scalar});
+    const auto add = [&](Kernel kernel) {
+      draft.kernels.push_back(std::move(kernel.source));
+      variant.steps.push_back(std::move(kernel.step));
+    };
     for (size_t p = 0; p < decomposition.passes.size(); ++p) {
       const Pass& pass = decomposition.passes[p];
       const Schedule& schedule = recipe.schedules[p];
@@ -86,10 +95,9 @@ Draft draft_program(const Workload& workload, const Recipe& recipe, const Device
         variant.input_alignment = std::max(variant.input_alignment, input);
         variant.output_alignment = std::max(variant.output_alignment, output);
       }
-      auto [source, step] = emit_kernel(pass, schedule, limits, aligned || std::max(input, output) == scalar);
-      draft.kernels.push_back(std::move(source));
-      variant.steps.push_back(std::move(step));
+      if (!chunked) add(emit_kernel(pass, schedule, limits, aligned || std::max(input, output) == scalar));
     }
+    if (chunked) add(emit_chunked_kernel(decomposition.passes, recipe.schedules, limits, aligned));
   }
   return draft;
 }

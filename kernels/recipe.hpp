@@ -15,6 +15,8 @@ struct Recipe {
   std::string decomposition;  // its name()
   std::vector<Schedule> schedules;
 
+  bool chunked() const { return !schedules.empty() && schedules[0].chunk > 0; }
+
   auto operator<=>(const Recipe&) const = default;
 };
 

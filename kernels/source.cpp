@@ -97,8 +97,9 @@ std::string used_definitions(const Views& kernel) {
 }
 
 std::string with_prelude(std::string kernel, std::string_view prelude) {
-  const size_t at = kernel.find(kPreludeLine);
-  return at == std::string::npos ? kernel : kernel.replace(at, kPreludeLine.size(), prelude);
+  for (size_t at = 0; (at = kernel.find(kPreludeLine, at)) != std::string::npos; at += prelude.size())
+    kernel.replace(at, kPreludeLine.size(), prelude);
+  return kernel;
 }
 
 }  // namespace
@@ -107,7 +108,14 @@ std::string gpu_source(const std::string& kernel) {
   return with_prelude(kernel, used_definitions(tokens_of(kernel)));
 }
 
-std::string host_source(const std::string& kernel) { return with_prelude(kernel, kHostPrelude); }
+// The host has no cache hints, so one prelude after the first settings serves all of a kernel's passes.
+std::string host_source(const std::string& kernel) {
+  constexpr std::string_view kEntry =
+      "extern \"C\" void fftune_host_entry(HostThread* thread, const void* words) {\n"
+      "  call_kernel(fftune_pass, thread, words);\n}\n";
+  std::string source = with_prelude(kernel, "");
+  return source.insert(source.find("\n\n") + 1, kHostPrelude).append(kEntry);
+}
 
 std::string bare_source(std::string_view source) {
   std::string bare;

@@ -135,20 +135,13 @@ static inline void multiply_add(double (&sum)[2], double a, double b) {
   }
 }
 
-// Every generated kernel has this name and these parameters.
-static void fftune_pass(void* source, void* sink, void* side, const Complex* table, long long batch,
-                        Real scale, int trigger);
-
-extern "C" inline __attribute__((used)) void fftune_host_entry(HostThread* thread,
-                                                               const void* argument_words) {
-  union Word {
-    void* pointer;
-    long long integer;
-    Real scalar;
+// Calls a kernel with one 64-bit word for each of its parameters.
+template <class... Parameters>
+static void call_kernel(void (*kernel)(Parameters...), HostThread* thread, const void* argument_words) {
+  struct Call {
+    Call(void (*function)(Parameters...), Parameters... values) { function(values...); }
   };
-  const auto* words = static_cast<const Word*>(argument_words);
+  const auto* word = static_cast<const long long*>(argument_words);
   running = thread;
-  fftune_pass(words[0].pointer, words[1].pointer, words[2].pointer,
-              static_cast<const Complex*>(words[3].pointer), words[4].integer, words[5].scalar,
-              static_cast<int>(words[6].integer));
+  Call{kernel, *reinterpret_cast<const Parameters*>(word++)...};  // braces evaluate from left to right
 }

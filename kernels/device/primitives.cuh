@@ -127,7 +127,7 @@ FFTUNE_DEVICE void expect_bulk(Barrier* barrier, int bytes) {
 FFTUNE_DEVICE void bulk_load_if(int wanted, Complex* to, const Complex* from, int bytes, Barrier* barrier) {
   asm volatile(
       FFTUNE_WHEN("%4",
-                  "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];")::
+                  "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];")::
           "r"(shared_address(to)),
       "l"(from), "r"(bytes), "r"(shared_address(barrier)), "r"(wanted)
       : "memory");

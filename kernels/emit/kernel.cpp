@@ -2,123 +2,156 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
-#include "kernels/emit/prefetch.hpp"
-#include "kernels/emit/stage_writer.hpp"
-#include "kernels/schedule/occupancy.hpp"
+#include "kernels/emit/pass_writer.hpp"
+#include "kernels/schedule/tiling.hpp"
 #include "kernels/source.hpp"
 #include "runtime/support/failure.hpp"
 
 namespace fftune {
 namespace {
 
-constexpr std::array kLoadHints{"", ".cs", ".cg.L2::256B"};
-constexpr std::array kStoreHints{"", ".cs"};
+using fmt::arg;
 
-constexpr std::string_view kSkeleton = R"(#define FFTUNE_F64 {f64:d}
-#define FFTUNE_LOAD_HINT "{load_hint}"
-#define FFTUNE_STORE_HINT "{store_hint}"
-#define FFTUNE_ALIGNED {aligned:d}
+constexpr std::string_view kOnePass = R"(#define FFTUNE_F64 {f64:d}
+{hints}#define FFTUNE_ALIGNED {aligned:d}
 {prelude}
-using Cell = {sink_type};
+using Cell = {cell};
 
 FFTUNE_KERNEL({threads}, {blocks})
 fftune_pass(void* source_buffer, void* sink_buffer, void* workspace, const Complex* table, long long batch,
             Real scale, int trigger) {{
-  if (trigger == {start}) admit_successor();
-  auto* const source = static_cast<{source_type}*>(source_buffer);
-  auto* const sink = static_cast<Cell*>(sink_buffer);
-  auto* const side = static_cast<Cell*>(workspace);
-  auto* const cells = reinterpret_cast<Cell*>(shared_memory());
-  const unsigned thread = thread_index();
-  const unsigned block = block_index();
-{setup}  await_predecessor();
-{stages}}}
+{body}}}
 )";
 
-// Left alone, the assembler moves the wait to the kernel's first line, and all arithmetic after it.
-std::string write_priming(const Declarations& indices) {
-  std::string bits = "0";
-  for (const char* base : {"source", "sink"}) {
-    for (const std::string& name : indices.pointers_from(base)) bits += fmt::format(" ^ bits_of({})", name);
-  }
-  return fmt::format("  compute_now({}, trigger >> 8);\n", bits);
+// A pass has a prelude of its own, for its cache hints.
+constexpr std::string_view kPassOfMany = R"(
+namespace pass{number} {{
+{hints}{prelude}
+using Cell = {cell};
+
+FFTUNE_DEVICE void run(void* source_buffer, void* sink_buffer, void* workspace, const void* constants,
+                       long long batch, Real scale, int trigger, unsigned number) {{
+  const auto* const table = static_cast<const Complex*>(constants);
+{body}}}
+#undef FFTUNE_LOAD_HINT
+#undef FFTUNE_STORE_HINT
+}}
+)";
+
+constexpr std::string_view kManyPasses = R"(#define FFTUNE_F64 {f64:d}
+#define FFTUNE_ALIGNED {aligned:d}
+{passes}
+using namespace pass1;
+
+FFTUNE_KERNEL({threads}, {blocks})
+fftune_pass(void* input, void* output, char* ring, const char* constants, long long batch, Real scale,
+            int trigger, int chunk, int round) {{
+  const int member = block_index() / {per_item}U;  // of its chunk
+  unsigned place = block_index() % {per_item}U;
+{branches}  await_predecessor();
+}}
+)";
+
+// Takes the pass's blocks from among those of the passes that are left, evenly spread. The workspace has room
+// for one chunk for each pass, and a pass addresses it as if it held the whole batch.
+constexpr std::string_view kBranch = R"(  if (const unsigned before = {before}; {mine}) {{
+    const int first = (round - {behind}) * chunk;
+    char* const workspace = ring + ((round - {behind}) % {depth} * chunk - first) * {item_bytes}LL;
+    if (first < 0 || first + member >= batch) return await_predecessor();
+    return pass{number}::run({source}, {sink}, workspace, constants + {constants}, batch, scale, trigger,
+                      (first + member) * {count}U + before);
+  }} else {{
+    place -= before;
+  }}
+)";
+
+const char* buffer_of(const Port& port) {
+  const Role role = port.buffer.role;
+  return role == Role::workspace ? "workspace" : role == Role::input ? "input" : "output";
 }
 
-std::string write_stages(KernelParts& kernel) {
-  const size_t count = kernel.tiling.stages.size();
-  const bool transposed = kernel.pass.transposed;
-  std::string text;
-  if (kernel.schedule.bulk && transposed) text += kernel.access.bulk_load() + "  await_bulk(barrier);\n";
-  for (size_t step = 0; step < count; ++step) {
-    const size_t number = transposed ? count - 1 - step : step;
-    if (step > 0) {
-      const bool local =
-          exchange_stays_in_warp(kernel.tiling, kernel.schedule, transposed ? number : number - 1);
-      text += local ? "  sync_warp();\n" : "  sync_block();\n";
-    }
-    if (step + 1 == count) {
-      text += fmt::format("  if (trigger == {}) admit_successor();\n", static_cast<int>(Trigger::last_stage));
-    }
-    text += fmt::format("\n  // Stage {} of {}: {}\n", step + 1, count,
-                        to_string(kernel.schedule.stages[number]));
-    text += write_stage(kernel, number);
-    if (step == 0 && kernel.schedule.ahead > 0)
-      text += write_prefetch(kernel.pass, kernel.schedule, kernel.tiling);
-  }
-  if (kernel.schedule.bulk && !transposed) text += kernel.access.bulk_store();
-  return text;
+// Between batch items, where the pass uses the workspace.
+int64_t workspace_stride(const Pass& pass) {
+  const bool at_source = pass.source.buffer.role == Role::workspace || pass.source.fold;
+  const Loop& items = pass.loops[0];
+  return items.count * (at_source ? items.source_stride : items.sink_stride) * pass.cell_bytes();
 }
 
-// The barrier takes the last bytes of shared memory.
-std::string write_bulk_barrier(const Pass& pass, const Schedule& schedule, int64_t shared_bytes) {
-  return fmt::format(
-      "  auto* const barrier = reinterpret_cast<Barrier*>(shared_memory() + {}) - 1;\n"
-      "  if (thread == 0) expect_bulk(barrier, {});\n"
-      "  sync_block();\n",
-      shared_bytes, bulk_cells(pass, schedule.tile) * pass.cell_bytes());
+Step step_for(const Schedule& schedule, const DeviceLimits& limits, std::vector<Argument> buffers) {
+  buffers.insert(buffers.end(), {{Role::workspace},
+                                 {Role::constants},
+                                 {Role::batch},
+                                 {Role::scale},
+                                 {Role::literal, static_cast<int>(schedule.trigger)}});
+  return {.entry = "fftune_pass",
+          .threads = schedule.threads,
+          .carveout = schedule.carveout,
+          .dependent = limits.has_dependent_launch(),
+          .arguments = std::move(buffers)};
 }
 
 }  // namespace
 
 Kernel emit_kernel(const Pass& pass, Schedule schedule, const DeviceLimits& limits, bool aligned) {
   schedule.bulk = schedule.bulk && aligned;
-  Tiling tiling(pass, schedule.stages, schedule.tile);
-  if (!fits(pass, schedule, tiling, limits)) refuse("the recipe does not fit this GPU's limits");
-  const SharedLayout layout = lay_out(tiling, pass.cell_bytes(), room_for_cells(pass, schedule, limits));
-  const int64_t shared = shared_bytes(pass, schedule, layout.cells);
+  const PassCode code = write_pass(pass, schedule, limits, "block_index()");
+  Step step = step_for(schedule, limits, {pass.source.buffer, pass.sink.buffer});
+  step.constants = make_blob(code.constants);
+  step.grid = grid_of(pass, schedule.tile);
+  step.shared_bytes = code.shared_bytes;
+  return {
+      fmt::format(kOnePass, arg("f64", pass.precision == Precision::f64), arg("hints", code.hints),
+                  arg("aligned", aligned), arg("prelude", kPreludeLine), arg("cell", type_of(pass.sink)),
+                  arg("threads", schedule.threads), arg("blocks", schedule.blocks), arg("body", code.body)),
+      std::move(step)};
+}
 
-  KernelParts kernel(pass, schedule, tiling, layout);
-  const std::string stages = write_stages(kernel);
-  std::string setup = kernel.indices.text() + kernel.early_twiddles.text();
-  if (schedule.bulk && pass.transposed) setup += write_bulk_barrier(pass, schedule, shared);
-  if (schedule.primed) setup += write_priming(kernel.indices);
-  const auto type = [](const Port& port) { return port.real ? "Real" : "Complex"; };
-  using fmt::arg;
-  std::string source = fmt::format(
-      kSkeleton, arg("f64", pass.precision == Precision::f64),
-      arg("load_hint", kLoadHints.at(static_cast<size_t>(schedule.load))),
-      arg("store_hint", kStoreHints.at(static_cast<size_t>(schedule.store))), arg("aligned", aligned),
-      arg("prelude", kPreludeLine), arg("source_type", type(pass.source)), arg("sink_type", type(pass.sink)),
-      arg("threads", schedule.threads), arg("blocks", schedule.blocks),
-      arg("start", static_cast<int>(Trigger::start)), arg("setup", setup), arg("stages", stages));
+Kernel emit_chunked_kernel(const std::vector<Pass>& passes, std::vector<Schedule> schedules,
+                           const DeviceLimits& limits, bool aligned) {
+  const int threads = std::ranges::max(schedules, {}, &Schedule::threads).threads;
+  const int blocks = std::ranges::min(schedules, {}, &Schedule::blocks).blocks;
+  int64_t left = 0;  // blocks for each item
+  for (size_t p = 0; p < passes.size(); ++p) {
+    Schedule& schedule = schedules[p];
+    if (schedule.tile.size() != passes[p].loops.size() || !keeps_items_apart(passes[p], schedule.tile))
+      refuse("in a chunked recipe, each pass needs a tile that keeps to one batch item");
+    if (p > 0 && schedule.ahead > 0) refuse("in a chunked recipe, only the first pass can prefetch");
+    schedule.threads = threads;
+    schedule.blocks = blocks;
+    schedule.bulk = schedule.bulk && aligned;
+    left += grid_of(passes[p], schedule.tile).blocks(1);
+  }
 
-  Step step{.entry = "fftune_pass",
-            .constants = make_blob(kernel.constants.bytes()),
-            .grid = grid_of(pass, schedule.tile),
-            .threads = schedule.threads,
-            .shared_bytes = static_cast<int>(shared),
-            .carveout = schedule.carveout,
-            .dependent = limits.has_dependent_launch(),
-            .arguments = {pass.source.buffer,
-                          pass.sink.buffer,
-                          {Role::workspace},
-                          {Role::constants},
-                          {Role::batch},
-                          {Role::scale},
-                          {Role::literal, static_cast<int>(schedule.trigger)}}};
-  return {std::move(source), std::move(step)};
+  Step step = step_for(schedules[0], limits, {{Role::input}, {Role::output}});
+  step.arguments.insert(step.arguments.end(), {{Role::literal, schedules[0].chunk}, {Role::round}});
+  step.grid = {.blocks_per_group = left};
+  step.chunks = {schedules[0].chunk, std::ssize(passes)};
+  std::string functions, branches, constants;
+  for (size_t p = 0; p < passes.size(); ++p) {
+    const Pass& pass = passes[p];
+    const PassCode code = write_pass(pass, schedules[p], limits, "number");
+    const int64_t count = grid_of(pass, schedules[p].tile).blocks(1);
+    functions +=
+        fmt::format(kPassOfMany, arg("number", p + 1), arg("hints", code.hints), arg("prelude", kPreludeLine),
+                    arg("cell", type_of(pass.sink)), arg("body", code.body));
+    const auto share = [&](const char* of) {
+      return fmt::format("{} * {}{} / {}U", of, count, count * left >> 32 ? "ULL" : "U", left);
+    };
+    branches += fmt::format(
+        kBranch, arg("before", share("place")), arg("mine", share("(place + 1)") + " > before"),
+        arg("behind", p), arg("depth", passes.size()), arg("item_bytes", workspace_stride(pass)),
+        arg("number", p + 1), arg("source", buffer_of(pass.source)), arg("sink", buffer_of(pass.sink)),
+        arg("constants", constants.size()), arg("count", count));
+    left -= count;
+    constants += code.constants;
+    constants.resize(round_up(std::ssize(constants), kWorkspaceAlignment));
+    step.shared_bytes = std::max(step.shared_bytes, code.shared_bytes);
+  }
+  step.constants = make_blob(constants);
+  return {fmt::format(kManyPasses, arg("f64", passes[0].precision == Precision::f64), arg("aligned", aligned),
+                      arg("passes", functions), arg("threads", threads), arg("blocks", blocks),
+                      arg("per_item", step.grid.blocks_per_group), arg("branches", branches)),
+          std::move(step)};
 }
 
 }  // namespace fftune

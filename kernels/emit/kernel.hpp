@@ -1,4 +1,4 @@
-// The stage engine: turns a pass and its schedule into a kernel.
+// Wraps the code of passes into a kernel and its launch.
 #pragma once
 
 #include <string>
@@ -17,5 +17,10 @@ struct Kernel {
 // Unless `aligned`, the kernel takes pointers of scalar alignment. Throws FFTUNE_ERROR_ARGUMENT if the
 // schedule does not suit the pass or exceeds the limits.
 Kernel emit_kernel(const Pass& pass, Schedule schedule, const DeviceLimits& limits, bool aligned);
+
+// One kernel for all passes, which a block chooses between by its number. It has the most threads and the
+// fewest blocks of any schedule, and the first one's launch.
+Kernel emit_chunked_kernel(const std::vector<Pass>& passes, std::vector<Schedule> schedules,
+                           const DeviceLimits& limits, bool aligned);
 
 }  // namespace fftune

@@ -36,7 +36,8 @@ struct Runs {
 
 }  // namespace
 
-std::string write_prefetch(const Pass& pass, const Schedule& schedule, const Tiling& tiling) {
+std::string write_prefetch(const Pass& pass, const Schedule& schedule, const Tiling& tiling,
+                           const std::string& block) {
   const auto stride = [&](const auto& part) {
     return pass.transposed ? part.sink_stride : part.source_stride;
   };
@@ -79,13 +80,13 @@ std::string write_prefetch(const Pass& pass, const Schedule& schedule, const Til
   const Grid grid = grid_of(pass, schedule.tile);
   using fmt::arg;
   return fmt::format(
-      "  if (const unsigned block = block_index() + {ahead}; block / {per_group}U * {lines}LL < batch * "
+      "  if (const unsigned block = {block} + {ahead}; block / {per_group}U * {lines}LL < batch * "
       "{per_item}) {{\n"
       "{indices}"
       "  for (int run = {member} + thread / {warp} * {pooled}; run < {count}; run += {step})\n"
       "    prefetch_if(thread % {warp} == 0, {base} + {start}, {length} * {bytes}, {streaming});\n"
       "  }}\n",
-      arg("ahead", schedule.ahead), arg("per_group", grid.blocks_per_group),
+      arg("block", block), arg("ahead", schedule.ahead), arg("per_group", grid.blocks_per_group),
       arg("lines", grid.lines_per_group), arg("per_item", grid.lines_per_item),
       arg("indices", indices.text()), arg("member", member.text()), arg("warp", kWarp), arg("pooled", pooled),
       arg("count", count), arg("step", pooled * schedule.threads / kWarp),

@@ -8,6 +8,7 @@
 namespace fftune {
 
 // Statements that prefetch for the block `schedule.ahead` places on.
-std::string write_prefetch(const Pass& pass, const Schedule& schedule, const Tiling& tiling);
+std::string write_prefetch(const Pass& pass, const Schedule& schedule, const Tiling& tiling,
+                           const std::string& block);
 
 }  // namespace fftune

@@ -17,6 +17,7 @@ struct Decomposition {
   std::string variant;  // tells it from the family's others; one word
   std::vector<Pass> passes;
   int64_t workspace_per_item = 0;  // bytes
+  bool can_be_chunked = false;     // batch items are independent, and each has one stretch of the workspace
 
   std::string name() const { return variant.empty() ? family : family + " " + variant; }
 };

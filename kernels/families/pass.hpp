@@ -60,6 +60,12 @@ struct Pass {
   const Port& input() const { return transposed ? sink : source; }
   bool halves() const { return source.real && !sink.real; }
   int bytes(const Port& port) const { return scalar_bytes(precision) * (port.real ? 1 : 2); }
+  // That a block holds for one iteration of the loops.
+  int64_t least_cells() const {
+    int64_t points = 1;
+    for (const Axis& axis : axes) points *= axis.length;
+    return halves() ? points / 2 : points;
+  }
   // Of a value between stages.
   int cell_bytes() const { return bytes(sink); }
 };

@@ -17,7 +17,9 @@ std::vector<Decomposition> per_axis(const Workload& workload, const DeviceLimits
   if (grid.ny > 1) passes.push_back(strided('y', grid.nz, grid.ny, grid.nf));
   if (grid.nz > 1) passes.push_back(strided('z', 1, grid.nz, grid.ny * grid.nf));
   passes.back().sink = grid.spectrum;
-  return {{.passes = passes, .workspace_per_item = grid.spectrum_is_writable ? 0 : grid.spectrum_bytes}};
+  return {{.passes = passes,
+           .workspace_per_item = grid.spectrum_is_writable ? 0 : grid.spectrum_bytes,
+           .can_be_chunked = true}};
 }
 
 }  // namespace fftune

@@ -28,7 +28,8 @@ Decomposition split_y(const Forward& grid, int y2, const Port& middle, int64_t p
   return {
       .variant = fmt::format("y2={}{}", y2, middle.fold ? ",folded" : ""),
       .passes = {row, column},
-      .workspace_per_item = middle.buffer.role == Role::workspace || middle.fold ? grid.spectrum_bytes : 0};
+      .workspace_per_item = middle.buffer.role == Role::workspace || middle.fold ? grid.spectrum_bytes : 0,
+      .can_be_chunked = true};
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ constexpr int kMaxRounds = 4;
 constexpr int kMaxCopyRounds = 16;
 constexpr int kMaxCellsPerThread = 96;  // over all rounds of a stage; bounds the code's size
 constexpr int kMaxTile = 256;
+constexpr int kMostEvenBlocks = 4;  // for each SM; with more, one extra block matters little
 constexpr int kMaxAhead = 4096;
 constexpr double kCrowdedL2 = 0.3;  // below this share, cache hints change nothing
 constexpr int kMinRunBytes = 32;
@@ -29,26 +30,43 @@ constexpr double kSameTileHandicap = 0.004;
 
 using Tile = std::vector<int>;
 
+// Powers of two; and, where the other loops make few blocks, the sizes in whole sectors that give each SM
+// nearly the same number.
+std::set<int> tile_sizes(const Pass& pass, int64_t count, int64_t other_blocks, bool contiguous,
+                         const DeviceLimits& limits) {
+  const int widest = pass.loops.size() == 1 ? kRoomyTileCells : kMaxTile;
+  std::set<int> sizes;
+  for (int size = 1; size <= widest && size < 2 * count; size *= 2)
+    sizes.insert(static_cast<int>(std::min<int64_t>(size, count)));
+  for (int each = 1; contiguous && each <= kMostEvenBlocks; ++each) {
+    const int64_t blocks = each * limits.model.multiprocessors / other_blocks;
+    const int64_t size =
+        round_up(ceil_div(count, std::max<int64_t>(blocks, 1)), kMinRunBytes / pass.cell_bytes());
+    if (size < std::min<int64_t>(count, kWideRunBytes / pass.cell_bytes()))
+      sizes.insert(static_cast<int>(size));
+  }
+  return sizes;
+}
+
 // Tiles widen the loops that are contiguous in the source or the sink, then one more to fill a block.
-std::vector<Tile> tiles_for(const Pass& pass, int64_t batch) {
+std::vector<Tile> tiles_for(const Pass& pass, int64_t batch, const DeviceLimits& limits) {
   const auto count = [&](size_t l) { return pass.loops[l].count * (l == 0 ? batch : 1); };
-  int64_t points = 1;
-  for (const Axis& axis : pass.axes) points *= axis.length;
   const auto cells = [&](const Tile& tile) {
-    int64_t total = pass.halves() ? points / 2 : points;
+    int64_t total = pass.least_cells();
     for (const int size : tile) total *= size;
     return total;
   };
 
-  const int widest = pass.loops.size() == 1 ? kRoomyTileCells : kMaxTile;
   std::vector<Tile> tiles{Tile(pass.loops.size(), 1)};
   const auto widen = [&](size_t l, bool contiguous) {
     for (Tile tile : std::exchange(tiles, {})) {
-      for (int size = 1; size <= widest && size < 2 * count(l); size *= 2) {
-        tile[l] = static_cast<int>(std::min<int64_t>(size, count(l)));
+      const int64_t other_blocks = grid_of(pass, tile).blocks(batch) / count(l);
+      for (const int size : tile_sizes(pass, count(l), other_blocks, contiguous, limits)) {
+        tile[l] = size;
         const int run = size * pass.cell_bytes();
         if (size > 1 && cells(tile) > kRoomyTileCells && !(contiguous && run <= kWideRunBytes)) break;
-        if (contiguous && run < kMinRunBytes && size < count(l) && points < kRoomyTileCells / 4) continue;
+        if (contiguous && run < kMinRunBytes && size < count(l) && pass.least_cells() < kRoomyTileCells / 4)
+          continue;
         tiles.push_back(tile);
       }
     }
@@ -67,8 +85,8 @@ std::vector<Tile> tiles_for(const Pass& pass, int64_t batch) {
   return tiles;
 }
 
-// Block sizes that finish some stage in whole rounds with less than a warp idle.
-std::set<int> thread_counts(const Tiling& tiling) {
+// Block sizes that finish some stage in whole rounds with less than a warp idle, or else `only` this one.
+std::set<int> thread_counts(const Tiling& tiling, int only = 0) {
   std::set<int> counts;
   for (const Stage& stage : tiling.stages) {
     for (int rounds = 1; rounds <= (stage.held.empty() ? kMaxCopyRounds : kMaxRounds);
@@ -76,6 +94,7 @@ std::set<int> thread_counts(const Tiling& tiling) {
       counts.insert(static_cast<int>(round_up(ceil_div(stage.tasks(), rounds), kWarp)));
     }
   }
+  if (only > 0) counts = {only};
   std::erase_if(counts, [&](int threads) {
     return std::ranges::any_of(tiling.stages, [&](const Stage& stage) {
       const int64_t rounds = ceil_div(stage.tasks(), threads);
@@ -100,15 +119,19 @@ bool fill_sm(const Pass& pass, int64_t batch, Schedule& schedule, const Tiling& 
 }
 
 // The best block size for each factoring and tile, with and without bulk copy, ignoring bank conflicts.
-std::vector<Candidate> rough_candidates(const Pass& pass, int64_t batch, const DeviceLimits& limits) {
+std::vector<Candidate> rough_candidates(const Pass& pass, int64_t batch, const DeviceLimits& limits,
+                                        int chunked_threads) {
   std::vector<Candidate> found;
-  const std::vector<Tile> tiles = tiles_for(pass, batch);
+  if (pass.least_cells() * pass.cell_bytes() > limits.shared_per_block) return found;
+  std::vector<Tile> tiles = tiles_for(pass, batch, limits);
+  if (chunked_threads > 0)
+    std::erase_if(tiles, [&](const Tile& tile) { return !keeps_items_apart(pass, tile); });
   for (const Factoring& factoring : factorings(pass)) {
     for (const Tile& tile : tiles) {
       const Tiling tiling(pass, factoring, tile);
       if (pass.matrix && std::ranges::none_of(tiling.stages, &Stage::matrix)) break;
       if (tiling.cells() * pass.cell_bytes() > limits.shared_per_block) continue;
-      const std::set<int> counts = thread_counts(tiling);
+      const std::set<int> counts = thread_counts(tiling, chunked_threads);
       for (const bool bulk : {false, true}) {
         if (bulk && bulk_cells(pass, tile) == 0) continue;
         Schedule schedule{.stages = factoring, .tile = tile, .bulk = bulk};
@@ -170,8 +193,8 @@ void set_usual_knobs(const Pass& pass, Schedule& schedule, const Tiling& tiling,
 }  // namespace
 
 std::vector<Candidate> ranked_candidates(const Pass& pass, int64_t batch, const DeviceLimits& limits,
-                                         size_t count) {
-  std::vector<Candidate> candidates = rough_candidates(pass, batch, limits);
+                                         size_t count, int chunked_threads) {
+  std::vector<Candidate> candidates = rough_candidates(pass, batch, limits, chunked_threads);
   keep_varied_best(candidates, 2 * count + 16);
   for (auto& [schedule, cycles] : candidates) {
     Tiling tiling(pass, schedule.stages, schedule.tile);
@@ -198,18 +221,18 @@ std::vector<Schedule> kernel_neighbours(const Pass& pass, int64_t batch, const S
   };
   const Tiling tiling(pass, schedule.stages, schedule.tile);
   const Demand demand = demand_of(pass, batch, schedule, tiling, {}, limits);
-  const bool exceeds_l2 = demand.memory > 0;
+  const bool beyond_l2 = demand.memory > 0;
 
   if (demand.share_of_l2 > kCrowdedL2) {
     if (!(schedule.bulk && pass.transposed)) {
       for (const LoadHint hint : {LoadHint::cached, LoadHint::streaming}) offer(&Schedule::load, hint);
-      if (exceeds_l2) offer(&Schedule::load, LoadHint::prefetching);
+      if (beyond_l2) offer(&Schedule::load, LoadHint::prefetching);
     }
     if (!(schedule.bulk && !pass.transposed)) {
       for (const StoreHint hint : {StoreHint::cached, StoreHint::streaming}) offer(&Schedule::store, hint);
     }
   }
-  if (exceeds_l2) {
+  if (beyond_l2) {
     const int usual = usual_ahead(pass, tiling, limits);
     for (const int ahead : {0, usual / 2, usual}) offer(&Schedule::ahead, ahead);
     // Keeping all of this pass out of L2 saves the other's data, which neither hint does alone.
@@ -219,7 +242,7 @@ std::vector<Schedule> kernel_neighbours(const Pass& pass, int64_t batch, const S
     passing.ahead = 0;
     if (passing != schedule) found.push_back(passing);
   }
-  if (!exceeds_l2 && limits.has_dependent_launch()) offer(&Schedule::primed, !schedule.primed);
+  if (!beyond_l2 && limits.has_dependent_launch()) offer(&Schedule::primed, !schedule.primed);
   offer(&Schedule::bulk, !schedule.bulk, true);
   if (!pass.axes.empty()) {
     offer(&Schedule::early, !schedule.early);
@@ -228,7 +251,7 @@ std::vector<Schedule> kernel_neighbours(const Pass& pass, int64_t batch, const S
 
   // One more block squeezes the registers, and one fewer frees them.
   offer(&Schedule::blocks, schedule.blocks + std::max(schedule.blocks / 3, 1));
-  if (exceeds_l2) offer(&Schedule::blocks, schedule.blocks - 1);
+  if (beyond_l2) offer(&Schedule::blocks, schedule.blocks - 1);
   const std::set<int> counts = thread_counts(tiling);
   const auto larger = counts.upper_bound(schedule.threads);
   const auto same = counts.lower_bound(schedule.threads);
@@ -248,6 +271,10 @@ std::vector<Schedule> launch_neighbours(const Pass& pass, const Schedule& schedu
   const int least = least_carveout(pass, schedule, limits);
   for (const int carveout : std::set{-1, least, std::min(2 * least, 100), 100}) {
     found.emplace_back(schedule).carveout = carveout;
+  }
+  for (const int chunk : std::set{schedule.chunk / 2, schedule.chunk * 3 / 4, (schedule.chunk * 4 + 2) / 3,
+                                  schedule.chunk * 2}) {
+    if (chunk > 0 && chunk <= kMaxKnob) found.emplace_back(schedule).chunk = chunk;
   }
   std::erase(found, schedule);
   return found;

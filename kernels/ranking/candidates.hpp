@@ -14,9 +14,10 @@ struct Candidate {
   double cycles = 0;  // predicted
 };
 
-// At most `count`, best predicted first, with near twins held back. None if the pass cannot fit.
+// At most `count`, best predicted first, with near twins held back. None if the pass cannot fit. The passes
+// of a chunked recipe share one number of threads.
 std::vector<Candidate> ranked_candidates(const Pass& pass, int64_t batch, const DeviceLimits& limits,
-                                         size_t count);
+                                         size_t count, int chunked_threads = 0);
 
 // Schedules one step away that need another kernel.
 std::vector<Schedule> kernel_neighbours(const Pass& pass, int64_t batch, const Schedule& schedule,

@@ -127,7 +127,7 @@ Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, cons
   }
   const double traffic = 2 * total * tile_bytes;
   demand.share_of_l2 = traffic / static_cast<double>(limits.model.l2_bytes);
-  if (demand.share_of_l2 > 0.75) {
+  if (exceeds_l2(traffic, limits)) {
     demand.memory = traffic / limits.model.multiprocessors / kDramBytesPerCycle;
   }
   demand.resident_blocks = std::min<double>(schedule.blocks, demand.blocks);
@@ -135,6 +135,16 @@ Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, cons
   demand.latency *= demand.waves;
   demand.barriers = static_cast<double>(tiling.stages.size()) - 1 + (schedule.bulk ? 2 : 0);
   return demand;
+}
+
+bool exceeds_l2(double traffic, const DeviceLimits& limits) {
+  return traffic > 0.75 * static_cast<double>(limits.model.l2_bytes);
+}
+
+double chunked_cycles(double within_l2, double traffic, int64_t chunks, const DeviceLimits& limits) {
+  constexpr double kBetweenChunks = 2400;
+  return blend({within_l2, traffic / limits.model.multiprocessors / kDramBytesPerCycle}, 4) +
+         kBetweenChunks * static_cast<double>(chunks);
 }
 
 // The weights are a least-squares fit to passes timed alone on an H100.

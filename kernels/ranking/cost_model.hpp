@@ -33,4 +33,10 @@ Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, cons
 
 double predicted_cycles(const Demand& demand);
 
+// Whether a pass that reads and writes this many bytes in all finds its data in DRAM.
+bool exceeds_l2(double traffic, const DeviceLimits& limits);
+
+// Of passes that overlap in chunks, from the sum of their cycles within L2 and their one trip through DRAM.
+double chunked_cycles(double within_l2, double traffic, int64_t chunks, const DeviceLimits& limits);
+
 }  // namespace fftune

@@ -1,8 +1,77 @@
 #include "kernels/ranking/ranked_decompositions.hpp"
 
+#include <array>
+#include <cmath>
+
+#include "kernels/ranking/cost_model.hpp"
 #include "runtime/support/parallel.hpp"
 
 namespace fftune {
+namespace {
+
+constexpr std::array kChunkedThreads{128, 256};
+constexpr size_t kChunkedDecompositions = 4;  // the best predicted ones
+// Shares of L2. It must hold what is left of one chunk's middle result beside what there is of the next
+// one's.
+constexpr double kUsualChunk = 0.25;
+constexpr double kLargestChunk = 0.4;
+
+// Drops those with a pass that cannot fit.
+void rank(std::vector<RankedDecomposition>& all, const auto& candidates_for) {
+  std::vector<std::pair<size_t, size_t>> passes;
+  for (size_t d = 0; d < all.size(); ++d) {
+    all[d].candidates.resize(all[d].decomposition.passes.size());
+    for (size_t p = 0; p < all[d].candidates.size(); ++p) passes.emplace_back(d, p);
+  }
+  parallel_for(std::ssize(passes), [&](int64_t i) {
+    const auto [d, p] = passes[i];
+    all[d].candidates[p] = candidates_for(d, all[d].decomposition.passes[p]);
+  });
+  std::erase_if(all, [](const RankedDecomposition& one) {
+    return std::ranges::any_of(one.candidates, &std::vector<Candidate>::empty);
+  });
+  for (RankedDecomposition& one : all) {
+    for (const auto& candidates : one.candidates) one.cycles += candidates.front().cycles;
+  }
+  std::ranges::stable_sort(all, {}, &RankedDecomposition::cycles);
+}
+
+// A batch beyond L2 crosses DRAM once, not once a pass, if its middle results stay there.
+std::vector<RankedDecomposition> in_chunks(const std::vector<RankedDecomposition>& plain,
+                                           const Workload& workload, const DeviceLimits& limits,
+                                           size_t count) {
+  const auto bytes = static_cast<double>(workload.bytes(workload.spectrum()));
+  const double share = bytes / static_cast<double>(workload.batch * limits.model.l2_bytes);
+  if (workload.batch < 2 || share > kLargestChunk || !exceeds_l2(2 * bytes, limits)) return {};
+  const int64_t chunk = std::clamp<int64_t>(std::llround(kUsualChunk / share), 1,
+                                            std::min<int64_t>(workload.batch / 2, kMaxKnob / 2));
+
+  std::vector<RankedDecomposition> found;
+  for (size_t d = 0; d < std::min(plain.size(), kChunkedDecompositions); ++d) {
+    if (plain[d].decomposition.can_be_chunked)
+      found.insert(found.end(), kChunkedThreads.size(), {plain[d].decomposition});
+  }
+  DeviceLimits roomy = limits;
+  roomy.model.l2_bytes = kMaxElements * 64;
+  rank(found, [&](size_t d, const Pass& pass) {
+    return ranked_candidates(pass, workload.batch, roomy, count, kChunkedThreads[d % kChunkedThreads.size()]);
+  });
+  for (RankedDecomposition& one : found) {
+    one.cycles = chunked_cycles(one.cycles, 2 * bytes, ceil_div(workload.batch, chunk), limits);
+    // What is used once should not push the middle results out.
+    for (Candidate& first : one.candidates.front()) {
+      first.schedule.chunk = static_cast<int>(chunk);
+      first.schedule.load = LoadHint::streaming;
+    }
+    for (Candidate& last : one.candidates.back()) {
+      last.schedule.load = LoadHint::streaming;
+      last.schedule.store = StoreHint::streaming;
+    }
+  }
+  return found;
+}
+
+}  // namespace
 
 Recipe RankedDecomposition::favourite() const {
   Recipe recipe{decomposition.name()};
@@ -18,20 +87,31 @@ std::vector<RankedDecomposition> rank_decompositions(const Workload& workload, c
     for (Decomposition& found : decompositions(family, workload, limits))
       ranking.push_back({std::move(found)});
   }
-  parallel_for(std::ssize(ranking), [&](int64_t i) {
-    RankedDecomposition& ranked = ranking[i];
-    for (const Pass& pass : ranked.decomposition.passes) {
-      auto best = ranked_candidates(pass, workload.batch, limits, count);
-      if (best.empty()) return;
-      ranked.cycles += best.front().cycles;
-      ranked.candidates.push_back(std::move(best));
-    }
+  rank(ranking, [&](size_t /*d*/, const Pass& pass) {
+    return ranked_candidates(pass, workload.batch, limits, count);
   });
-  std::erase_if(ranking, [](const RankedDecomposition& p) {
-    return p.candidates.size() < p.decomposition.passes.size();
-  });
+  for (RankedDecomposition& chunked : in_chunks(ranking, workload, limits, count))
+    ranking.push_back(std::move(chunked));
   std::ranges::stable_sort(ranking, {}, &RankedDecomposition::cycles);
   return ranking;
+}
+
+std::vector<Schedule> neighbours(const Decomposition& decomposition, const Recipe& recipe, size_t pass,
+                                 int64_t batch, const DeviceLimits& limits) {
+  const Schedule& schedule = recipe.schedules[pass];
+  std::vector<Schedule> found = kernel_neighbours(decomposition.passes[pass], batch, schedule, limits);
+  if (recipe.chunked()) {
+    const int blocks = std::ranges::min(recipe.schedules, {}, &Schedule::blocks).blocks;
+    std::erase_if(found, [&](const Schedule& next) {
+      const bool overruled = next.blocks != schedule.blocks && next.bulk == schedule.bulk &&
+                             next.blocks >= blocks && schedule.blocks > blocks;
+      return overruled || next.threads != schedule.threads || (pass > 0 && next.ahead > 0);
+    });
+    if (pass > 0) return found;
+  }
+  for (Schedule& next : launch_neighbours(decomposition.passes[pass], schedule, limits))
+    found.push_back(std::move(next));
+  return found;
 }
 
 std::string why_none_ranks(const Workload& workload) {

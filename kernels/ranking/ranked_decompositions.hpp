@@ -14,11 +14,18 @@ struct RankedDecomposition {
   double cycles = 0;  // predicted for the best of each
 
   Recipe favourite() const;
+  // Its passes then share a kernel, and cannot be timed alone.
+  bool chunked() const { return candidates.front().front().schedule.chunk > 0; }
 };
 
-// Best predicted first, with at most `count` candidates for each pass.
+// A decomposition may come several times: as it is, and in chunks. Best predicted first, with at most `count`
+// candidates for each pass.
 std::vector<RankedDecomposition> rank_decompositions(const Workload& workload, const DeviceLimits& limits,
                                                      size_t count, bool every_family);
+
+// The schedules one step away from a recipe's, for one of its passes.
+std::vector<Schedule> neighbours(const Decomposition& decomposition, const Recipe& recipe, size_t pass,
+                                 int64_t batch, const DeviceLimits& limits);
 
 // Why there are none.
 std::string why_none_ranks(const Workload& workload);

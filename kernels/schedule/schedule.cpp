@@ -34,11 +34,12 @@ void for_each_knob(const Visitor& visit) {
   visit("packed", &Schedule::packed, none);
   visit("trigger", &Schedule::trigger, kTriggers);
   visit("carveout", &Schedule::carveout, none);
+  visit("chunk", &Schedule::chunk, none);
 }
 
 int parse_number(std::string_view text) {
   const auto value = parse_integer(text);
-  if (!value || *value < 0 || *value > 1 << 16)
+  if (!value || *value < 0 || *value > kMaxKnob)
     refuse(fmt::format("'{}' in a recipe is no valid number", text));
   return static_cast<int>(*value);
 }

@@ -24,6 +24,8 @@ enum class StoreHint : int { cached, streaming };
 // When the next kernel may start to launch. It still waits for this one's results.
 enum class Trigger : int { end, start, last_stage };
 
+constexpr int kMaxKnob = 1 << 16;  // of any number in a schedule
+
 struct Schedule {
   Factoring stages;       // none: the pass is left out
   std::vector<int> tile;  // iterations of each loop that a block takes
@@ -37,9 +39,12 @@ struct Schedule {
   int ahead = 0;        // if not 0, a block prefetches into L2 the tile of the block this many after it
   bool packed = false;  // butterflies use instructions on pairs of f32
 
-  // These two change the launch but not the kernel.
+  // These change the launch but not the kernel.
   Trigger trigger = Trigger::last_stage;
   int carveout = -1;
+  // If not 0 in a recipe's first schedule, one kernel holds all passes. It is launched once for each chunk of
+  // this many batch items, and runs each pass a chunk behind the one before.
+  int chunk = 0;
 
   auto operator<=>(const Schedule&) const = default;
 };

@@ -81,6 +81,10 @@ int64_t bulk_cells(const Pass& pass, const std::vector<int>& tile);
 // Whether the input's side of every tile is runs at regular strides, and only a contiguous loop ends ragged.
 bool can_prefetch(const Pass& pass, const std::vector<int>& tile);
 
+inline bool keeps_items_apart(const Pass& pass, const std::vector<int>& tile) {
+  return tile[0] > 0 && pass.loops[0].count % tile[0] == 0;
+}
+
 Grid grid_of(const Pass& pass, const std::vector<int>& tile);
 
 }  // namespace fftune

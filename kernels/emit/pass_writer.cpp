@@ -1,0 +1,95 @@
+#include "kernels/emit/pass_writer.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "kernels/emit/prefetch.hpp"
+#include "kernels/emit/stage_writer.hpp"
+#include "kernels/schedule/occupancy.hpp"
+#include "runtime/support/failure.hpp"
+
+namespace fftune {
+namespace {
+
+constexpr std::array kLoadHints{"", ".cs", ".cg.L2::256B"};
+constexpr std::array kStoreHints{"", ".cs"};
+
+constexpr std::string_view kBody = R"(  if (trigger == {start}) admit_successor();
+  auto* const source = static_cast<{source_type}*>(source_buffer);
+  auto* const sink = static_cast<Cell*>(sink_buffer);
+  auto* const side = static_cast<Cell*>(workspace);
+  auto* const cells = reinterpret_cast<Cell*>(shared_memory());
+  const unsigned thread = thread_index();
+  const unsigned block = {block};
+{setup}  await_predecessor();
+{stages})";
+
+// Left alone, the assembler moves the wait to the kernel's first line, and all arithmetic after it.
+std::string write_priming(const Declarations& indices) {
+  std::string bits = "0";
+  for (const char* base : {"source", "sink"}) {
+    for (const std::string& name : indices.pointers_from(base)) bits += fmt::format(" ^ bits_of({})", name);
+  }
+  return fmt::format("  compute_now({}, trigger >> 8);\n", bits);
+}
+
+std::string write_stages(KernelParts& kernel, const std::string& block) {
+  const size_t count = kernel.tiling.stages.size();
+  const bool transposed = kernel.pass.transposed;
+  std::string text;
+  if (kernel.schedule.bulk && transposed) text += kernel.access.bulk_load() + "  await_bulk(barrier);\n";
+  for (size_t step = 0; step < count; ++step) {
+    const size_t number = transposed ? count - 1 - step : step;
+    if (step > 0) {
+      const bool local =
+          exchange_stays_in_warp(kernel.tiling, kernel.schedule, transposed ? number : number - 1);
+      text += local ? "  sync_warp();\n" : "  sync_block();\n";
+    }
+    if (step + 1 == count) {
+      text += fmt::format("  if (trigger == {}) admit_successor();\n", static_cast<int>(Trigger::last_stage));
+    }
+    text += fmt::format("\n  // Stage {} of {}: {}\n", step + 1, count,
+                        to_string(kernel.schedule.stages[number]));
+    text += write_stage(kernel, number);
+    if (step == 0 && kernel.schedule.ahead > 0)
+      text += write_prefetch(kernel.pass, kernel.schedule, kernel.tiling, block);
+  }
+  if (kernel.schedule.bulk && !transposed) text += kernel.access.bulk_store();
+  return text;
+}
+
+// The barrier takes the last bytes of shared memory.
+std::string write_bulk_barrier(const Pass& pass, const Schedule& schedule, int64_t shared_bytes) {
+  return fmt::format(
+      "  auto* const barrier = reinterpret_cast<Barrier*>(shared_memory() + {}) - 1;\n"
+      "  if (thread == 0) expect_bulk(barrier, {});\n"
+      "  sync_block();\n",
+      shared_bytes, bulk_cells(pass, schedule.tile) * pass.cell_bytes());
+}
+
+}  // namespace
+
+PassCode write_pass(const Pass& pass, const Schedule& schedule, const DeviceLimits& limits,
+                    const std::string& block) {
+  Tiling tiling(pass, schedule.stages, schedule.tile);
+  if (!fits(pass, schedule, tiling, limits)) refuse("the recipe does not fit this GPU's limits");
+  const SharedLayout layout = lay_out(tiling, pass.cell_bytes(), room_for_cells(pass, schedule, limits));
+  const int64_t shared = shared_bytes(pass, schedule, layout.cells);
+
+  KernelParts kernel(pass, schedule, tiling, layout);
+  const std::string stages = write_stages(kernel, block);
+  std::string setup = kernel.indices.text() + kernel.early_twiddles.text();
+  if (schedule.bulk && pass.transposed) setup += write_bulk_barrier(pass, schedule, shared);
+  if (schedule.primed) setup += write_priming(kernel.indices);
+  using fmt::arg;
+  return {fmt::format("#define FFTUNE_LOAD_HINT \"{}\"\n#define FFTUNE_STORE_HINT \"{}\"\n",
+                      kLoadHints.at(static_cast<size_t>(schedule.load)),
+                      kStoreHints.at(static_cast<size_t>(schedule.store))),
+          fmt::format(kBody, arg("start", static_cast<int>(Trigger::start)),
+                      arg("source_type", type_of(pass.source)), arg("block", block), arg("setup", setup),
+                      arg("stages", stages)),
+          kernel.constants.bytes(), static_cast<int>(shared)};
+}
+
+}  // namespace fftune
