@@ -33,6 +33,9 @@ int alignment_needed(const Pass& pass, const Schedule& schedule, Role role) {
   if (pass.source.buffer.role == role) bytes = pass.bytes(pass.source);
   if (pass.sink.buffer.role == role)
     bytes = std::max(bytes, schedule.bulk ? kBulkAlignment : pass.bytes(pass.sink));
+  if (pass.turn && pass.turn->result.role == role) bytes = std::max(bytes, pass.bytes(pass.source));
+  // Complex factors go with the input.
+  if (pass.turn && !pass.turn->real_factors && role == Role::input) bytes = pass.cell_bytes();
   return bytes;
 }
 
@@ -58,7 +61,9 @@ std::string in_words(const Recipe& recipe) {
     std::vector<std::string> stages;
     for (const auto& stage : schedule.stages) {
       std::vector<std::string> radices;
-      for (const auto& [axis, length] : stage) radices.push_back(fmt::format("{} along {}", length, axis));
+      for (const auto& [axis, length, convolution] : stage)
+        radices.push_back(
+            fmt::format("{} along {}{}", length, axis, convolution.empty() ? "" : " as a convolution"));
       if (!stage.empty()) stages.push_back(fmt::format("{}", fmt::join(radices, " with ")));
     }
     text += fmt::format(" Pass {} ({} threads{}): {}{}.", ++number, schedule.threads,

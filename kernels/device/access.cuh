@@ -39,6 +39,11 @@ FFTUNE_DEVICE Complex hermitian_part(Complex direct, Complex mirror, bool both) 
   return {weight * direct.x + weight * mirror.x, weight * direct.y - weight * mirror.y};
 }
 
+// The same for real values.
+FFTUNE_DEVICE Real even_part(Real direct, Real mirror, bool both) {
+  return (both ? Real(0.5) : Real(1)) * (direct + mirror);
+}
+
 FFTUNE_DEVICE Complex conjugate(Complex v) { return {v.x, -v.y}; }
 
 FFTUNE_DEVICE unsigned bits_of(const void* pointer) {

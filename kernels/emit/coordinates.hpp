@@ -15,6 +15,7 @@ using Position = std::vector<Index>;
 struct Task {
   Position position;  // with the held digits at their first value
   Condition exists;   // false past the stage's last task, and past the end of a loop
+  Condition guard;    // what a branch round the task has tested, in place of `exists`
 };
 
 class Coordinates {

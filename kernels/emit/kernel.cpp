@@ -19,7 +19,7 @@ using Cell = {cell};
 
 FFTUNE_KERNEL({threads}, {blocks})
 fftune_pass(void* source_buffer, void* sink_buffer, void* workspace, const Complex* table, long long batch,
-            Real scale, int trigger) {{
+            Real scale, int trigger{result}) {{
 {body}}}
 )";
 
@@ -30,7 +30,7 @@ namespace pass{number} {{
 using Cell = {cell};
 
 FFTUNE_DEVICE void run(void* source_buffer, void* sink_buffer, void* workspace, const void* constants,
-                       long long batch, Real scale, int trigger, unsigned number) {{
+                       long long batch, Real scale, int trigger, unsigned number{result}) {{
   const auto* const table = static_cast<const Complex*>(constants);
 {body}}}
 #undef FFTUNE_LOAD_HINT
@@ -45,7 +45,7 @@ using namespace pass1;
 
 FFTUNE_KERNEL({threads}, {blocks})
 fftune_pass(void* input, void* output, char* ring, const char* constants, long long batch, Real scale,
-            int trigger, int chunk, int round) {{
+            int trigger, int chunk, int round, void* factors) {{
   const int member = block_index() / {per_item}U;  // of its chunk
   unsigned place = block_index() % {per_item}U;
 {branches}  await_predecessor();
@@ -59,16 +59,18 @@ constexpr std::string_view kBranch = R"(  if (const unsigned before = {before}; 
     char* const workspace = ring + ((round - {behind}) % {depth} * chunk - first) * {item_bytes}LL;
     if (first < 0 || first + member >= batch) return await_predecessor();
     return pass{number}::run({source}, {sink}, workspace, constants + {constants}, batch, scale, trigger,
-                      (first + member) * {count}U + before);
+                      (first + member) * {count}U + before{result});
   }} else {{
     place -= before;
   }}
 )";
 
-const char* buffer_of(const Port& port) {
-  const Role role = port.buffer.role;
-  return role == Role::workspace ? "workspace" : role == Role::input ? "input" : "output";
+const char* name_of(const Argument& buffer) {
+  if (buffer.role == Role::factors) return "factors";
+  return buffer.role == Role::workspace ? "workspace" : buffer.role == Role::input ? "input" : "output";
 }
+
+const char* result_parameter(const Pass& pass) { return pass.turn ? ", void* result_buffer" : ""; }
 
 // Between batch items, where the pass uses the workspace.
 int64_t workspace_stride(const Pass& pass) {
@@ -96,14 +98,15 @@ Kernel emit_kernel(const Pass& pass, Schedule schedule, const DeviceLimits& limi
   schedule.bulk = schedule.bulk && aligned;
   const PassCode code = write_pass(pass, schedule, limits, "block_index()");
   Step step = step_for(schedule, limits, {pass.source.buffer, pass.sink.buffer});
+  if (pass.turn) step.arguments.push_back(pass.turn->result);
   step.constants = make_blob(code.constants);
   step.grid = grid_of(pass, schedule.tile);
   step.shared_bytes = code.shared_bytes;
-  return {
-      fmt::format(kOnePass, arg("f64", pass.precision == Precision::f64), arg("hints", code.hints),
-                  arg("aligned", aligned), arg("prelude", kPreludeLine), arg("cell", type_of(pass.sink)),
-                  arg("threads", schedule.threads), arg("blocks", schedule.blocks), arg("body", code.body)),
-      std::move(step)};
+  return {fmt::format(kOnePass, arg("f64", pass.precision == Precision::f64), arg("hints", code.hints),
+                      arg("aligned", aligned), arg("prelude", kPreludeLine), arg("cell", type_of(pass.sink)),
+                      arg("threads", schedule.threads), arg("blocks", schedule.blocks),
+                      arg("result", result_parameter(pass)), arg("body", code.body)),
+          std::move(step)};
 }
 
 Kernel emit_chunked_kernel(const std::vector<Pass>& passes, std::vector<Schedule> schedules,
@@ -122,8 +125,11 @@ Kernel emit_chunked_kernel(const std::vector<Pass>& passes, std::vector<Schedule
     left += grid_of(passes[p], schedule.tile).blocks(1);
   }
 
+  const bool filters = passes[passes.size() / 2].turn.has_value();
   Step step = step_for(schedules[0], limits, {{Role::input}, {Role::output}});
-  step.arguments.insert(step.arguments.end(), {{Role::literal, schedules[0].chunk}, {Role::round}});
+  step.arguments.insert(
+      step.arguments.end(),
+      {{Role::literal, schedules[0].chunk}, {Role::round}, {filters ? Role::factors : Role::literal}});
   step.grid = {.blocks_per_group = left};
   step.chunks = {schedules[0].chunk, std::ssize(passes)};
   std::string functions, branches, constants;
@@ -131,17 +137,19 @@ Kernel emit_chunked_kernel(const std::vector<Pass>& passes, std::vector<Schedule
     const Pass& pass = passes[p];
     const PassCode code = write_pass(pass, schedules[p], limits, "number");
     const int64_t count = grid_of(pass, schedules[p].tile).blocks(1);
-    functions +=
-        fmt::format(kPassOfMany, arg("number", p + 1), arg("hints", code.hints), arg("prelude", kPreludeLine),
-                    arg("cell", type_of(pass.sink)), arg("body", code.body));
+    functions += fmt::format(kPassOfMany, arg("number", p + 1), arg("hints", code.hints),
+                             arg("prelude", kPreludeLine), arg("cell", type_of(pass.sink)),
+                             arg("result", result_parameter(pass)), arg("body", code.body));
     const auto share = [&](const char* of) {
       return fmt::format("{} * {}{} / {}U", of, count, count * left >> 32 ? "ULL" : "U", left);
     };
-    branches += fmt::format(
-        kBranch, arg("before", share("place")), arg("mine", share("(place + 1)") + " > before"),
-        arg("behind", p), arg("depth", passes.size()), arg("item_bytes", workspace_stride(pass)),
-        arg("number", p + 1), arg("source", buffer_of(pass.source)), arg("sink", buffer_of(pass.sink)),
-        arg("constants", constants.size()), arg("count", count));
+    branches +=
+        fmt::format(kBranch, arg("before", share("place")), arg("mine", share("(place + 1)") + " > before"),
+                    arg("behind", p), arg("depth", passes.size()), arg("item_bytes", workspace_stride(pass)),
+                    arg("number", p + 1), arg("source", name_of(pass.source.buffer)),
+                    arg("sink", name_of(pass.sink.buffer)),
+                    arg("result", pass.turn ? std::string(", ") + name_of(pass.turn->result) : ""),
+                    arg("constants", constants.size()), arg("count", count));
     left -= count;
     constants += code.constants;
     constants.resize(round_up(std::ssize(constants), kWorkspaceAlignment));

@@ -17,13 +17,13 @@ constexpr std::array kStoreHints{"", ".cs"};
 
 constexpr std::string_view kBody = R"(  if (trigger == {start}) admit_successor();
   auto* const source = static_cast<{source_type}*>(source_buffer);
-  auto* const sink = static_cast<Cell*>(sink_buffer);
-  auto* const side = static_cast<Cell*>(workspace);
+  auto* const sink = static_cast<{sink_type}*>(sink_buffer);
+{result}  auto* const side = static_cast<Cell*>(workspace);
   auto* const cells = reinterpret_cast<Cell*>(shared_memory());
   const unsigned thread = thread_index();
   const unsigned block = {block};
 {setup}  await_predecessor();
-{stages})";
+{factors}{stages})";
 
 // Left alone, the assembler moves the wait to the kernel's first line, and all arithmetic after it.
 std::string write_priming(const Declarations& indices) {
@@ -35,23 +35,30 @@ std::string write_priming(const Declarations& indices) {
 }
 
 std::string write_stages(KernelParts& kernel, const std::string& block) {
-  const size_t count = kernel.tiling.stages.size();
+  const size_t last = kernel.tiling.stages.size() - 1;
   const bool transposed = kernel.pass.transposed;
+  const size_t count = kernel.pass.turn ? 2 * last + 1 : last + 1;
+  const auto stage_at = [&](size_t step) {
+    return transposed ? last - step : std::min(step, 2 * last - step);
+  };
   std::string text;
   if (kernel.schedule.bulk && transposed) text += kernel.access.bulk_load() + "  await_bulk(barrier);\n";
   for (size_t step = 0; step < count; ++step) {
-    const size_t number = transposed ? count - 1 - step : step;
+    const size_t number = stage_at(step);
     if (step > 0) {
       const bool local =
-          exchange_stays_in_warp(kernel.tiling, kernel.schedule, transposed ? number : number - 1);
+          exchange_stays_in_warp(kernel.tiling, kernel.schedule, std::min(number, stage_at(step - 1)));
       text += local ? "  sync_warp();\n" : "  sync_block();\n";
     }
     if (step + 1 == count) {
       text += fmt::format("  if (trigger == {}) admit_successor();\n", static_cast<int>(Trigger::last_stage));
     }
+    const Direction direction = transposed || step > last          ? Direction::transposed
+                                : kernel.pass.turn && step == last ? Direction::turning
+                                                                   : Direction::forward;
     text += fmt::format("\n  // Stage {} of {}: {}\n", step + 1, count,
-                        to_string(kernel.schedule.stages[number]));
-    text += write_stage(kernel, number);
+                        to_string(kernel.schedule.stages[kernel.tiling.stages[number].origin]));
+    text += write_stage(kernel, number, direction);
     if (step == 0 && kernel.schedule.ahead > 0)
       text += write_prefetch(kernel.pass, kernel.schedule, kernel.tiling, block);
   }
@@ -86,9 +93,12 @@ PassCode write_pass(const Pass& pass, const Schedule& schedule, const DeviceLimi
   return {fmt::format("#define FFTUNE_LOAD_HINT \"{}\"\n#define FFTUNE_STORE_HINT \"{}\"\n",
                       kLoadHints.at(static_cast<size_t>(schedule.load)),
                       kStoreHints.at(static_cast<size_t>(schedule.store))),
-          fmt::format(kBody, arg("start", static_cast<int>(Trigger::start)),
-                      arg("source_type", type_of(pass.source)), arg("block", block), arg("setup", setup),
-                      arg("stages", stages)),
+          fmt::format(
+              kBody, arg("start", static_cast<int>(Trigger::start)), arg("source_type", type_of(pass.source)),
+              arg("sink_type", pass.turn && pass.turn->real_factors ? "Real" : "Cell"),
+              arg("result", pass.turn ? "  auto* const result = decltype(source)(result_buffer);\n" : ""),
+              arg("factors", kernel.preloaded_factors.text()), arg("block", block), arg("setup", setup),
+              arg("stages", stages)),
           kernel.constants.bytes(), static_cast<int>(shared)};
 }
 

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
+#include "kernels/emit/rader.hpp"
 #include "runtime/support/text.hpp"
 
 namespace fftune {
@@ -21,28 +23,37 @@ std::string indented(std::string_view lines) {
 // Writes some rounds of a stage as one scope, all loads first.
 class RoundWriter {
  public:
-  RoundWriter(KernelParts& kernel, size_t number)
+  RoundWriter(KernelParts& kernel, size_t number, Direction direction)
       : kernel_(kernel),
         pass_(kernel.pass),
         tiling_(kernel.tiling),
         stage_(tiling_.stages[number]),
-        from_(number == 0 ? Place::source : Place::shared),
-        to_(number + 1 == tiling_.stages.size() ? Place::sink : Place::shared),
-        sign_(pass_.transposed ? -pass_.sign : pass_.sign) {
-    if (pass_.transposed) std::swap(from_, to_);
+        direction_(direction),
+        from_(number == static_cast<size_t>(stage_.part) ? Place::source : Place::shared),
+        to_(number + stage_.parts - stage_.part == tiling_.stages.size() ? Place::sink : Place::shared) {
+    if (direction == Direction::turning) to_ = from_;
+    if (direction == Direction::transposed) std::swap(from_, to_);
+    if (to_ == Place::source && pass_.turn) to_ = Place::result;
   }
 
   void add(const Task& task) {
     task_ = task;
     values_.assign(product(stage_.held), {});
-    load();
-    for (size_t step = 0; step < stage_.held.size(); ++step) {
-      const size_t h = pass_.transposed ? stage_.held.size() - 1 - step : step;
-      pass_.transposed ? twiddle(h) : continue_earlier_pass(h);
-      stage_.matrix ? multiply_by_matrix() : butterflies(h);
-      pass_.transposed ? continue_earlier_pass(h) : twiddle(h);
+    transposed_ = direction_ == Direction::transposed;
+    if (stage_.prime >= 0) return convolve();
+    for (int v = 0; v < count(); ++v) {
+      if (is_signal(from_) || is_kept(v)) values_[v] = load(from_, position(v), task_.exists);
     }
-    store();
+    transform();
+    if (direction_ == Direction::turning) {
+      multiply_by_factors();
+      transposed_ = true;
+      transform();
+    }
+    for (int v = 0; v < count(); ++v) {
+      if (is_signal(to_) || is_kept(v)) store(to_, position(v), task_.exists, values_[v]);
+    }
+    finish();
   }
 
   std::string text(const char* after_loads) const { return loads_ + twiddles_.text() + after_loads + work_; }
@@ -58,6 +69,7 @@ class RoundWriter {
     return !is_halved(0) || coordinate(value, 0) < tiling_.digits[tiling_.halved].kept;
   }
   int count() const { return static_cast<int>(values_.size()); }
+  int sign() const { return transposed_ ? -pass_.sign : pass_.sign; }
 
   Position position(int value) const {
     Position position = task_.position;
@@ -68,65 +80,94 @@ class RoundWriter {
     return position;
   }
 
-  void load() {
-    const bool real = kernel_.access.is_real(from_);
-    for (int v = 0; v < count(); ++v) {
-      if (from_ != Place::source && !is_kept(v)) continue;
-      const std::string name = fmt::format("a{}", names_++);
-      loads_ += fmt::format("  const {} {} = {};\n", real ? "Real" : "Complex", name,
-                            kernel_.access.load(from_, position(v), task_.exists));
-      values_[v] = real ? Value{math_.input(name)} : math_.complex_input(name);
+  Value named(const std::string& name, bool real) {
+    return real ? Value{math_.input(name)} : math_.complex_input(name);
+  }
+
+  Value load(Place place, const Position& position, Condition wanted) {
+    wanted = wanted & kernel_.access.holds(place, position);
+    if (wanted.never()) return {};
+    const bool real = kernel_.access.is_real(place);
+    const std::string name = fmt::format("a{}", names_++);
+    loads_ += fmt::format("  const {} {} = {};\n", real ? "Real" : "Complex", name,
+                          kernel_.access.load(place, position, wanted));
+    return named(name, real);
+  }
+
+  void store(Place place, const Position& position, Condition wanted, const Value& value) {
+    if (!scale_) scale_ = math_.input("scale");
+    wanted = wanted & kernel_.access.holds(place, position);
+    if (wanted.never()) return;
+    const bool scaled = pass_.scaled && place != Place::shared;
+    const auto use = [&](Scalar part) { return math_.use(scaled ? math_.multiply(part, *scale_) : part); };
+    const std::string re = use(value.re);
+    const std::string im = kernel_.access.is_real(place) ? "" : use(value.im);
+    stores_ += kernel_.access.store(place, position, wanted, re, im);
+  }
+
+  void finish() {
+    work_ += math_.declarations(pass_.precision, kernel_.schedule.packed) + std::exchange(stores_, {});
+    scale_.reset();
+  }
+
+  void transform() {
+    for (size_t step = 0; step < stage_.held.size(); ++step) {
+      const size_t h = transposed_ ? stage_.held.size() - 1 - step : step;
+      const int d = stage_.held[h].digit;
+      for (int v = 0; v < count(); ++v) {
+        if (is_kept(v)) values_[v] = entering(d, position(v), values_[v]);
+      }
+      stage_.matrix ? multiply_by_matrix() : butterflies(h);
+      for (int v = 0; v < count(); ++v) {
+        if (is_kept(v)) values_[v] = leaving(d, position(v), values_[v]);
+      }
     }
   }
 
-  void store() {
-    const bool scaled = pass_.scaled && to_ != Place::shared;
-    const Scalar scale = math_.input("scale");
-    const auto use = [&](Scalar part) { return math_.use(scaled ? math_.multiply(part, scale) : part); };
-    std::string stores;
-    for (int v = 0; v < count(); ++v) {
-      if (to_ != Place::source && !is_kept(v)) continue;
-      const std::string re = use(values_[v].re);
-      const std::string im = kernel_.access.is_real(to_) ? "" : use(values_[v].im);
-      stores += kernel_.access.store(to_, position(v), task_.exists, re, im);
-    }
-    work_ += math_.declarations(pass_.precision, kernel_.schedule.packed) + stores;
+  // A value on its way into a digit's butterfly, and out of it.
+  Value entering(int d, const Position& at, const Value& value) {
+    return transposed_ ? twiddled(d, at, value) : continued(d, at, value);
+  }
+  Value leaving(int d, const Position& at, const Value& value) {
+    return transposed_ ? continued(d, at, value) : twiddled(d, at, value);
   }
 
-  void multiply_by_root(int v, int rows, int columns, const Index& row, const Index& column) {
-    if (row.is_zero() || column.is_zero() || !is_kept(v)) return;
-    const Index at = row * columns + column + kernel_.constants.twiddles(rows, columns, pass_.sign);
+  Value constant(const Index& at) {
     Declarations& scope = kernel_.schedule.early ? kernel_.early_twiddles : twiddles_;
-    const Value root = math_.complex_input(
+    return math_.complex_input(
         scope.declare("Complex", fmt::format("load_constant({})", kernel_.indices.pointer("table", at))));
-    values_[v] = math_.multiply(values_[v], pass_.transposed ? root.conjugate() : root);
+  }
+
+  Value times_root(const Value& value, int rows, int columns, const Index& row, const Index& column,
+                   bool conjugate) {
+    if (row.is_zero() || column.is_zero()) return value;
+    const Value root =
+        constant(row * columns + column + kernel_.constants.twiddles(rows, columns, pass_.sign));
+    return math_.multiply(value, conjugate ? root.conjugate() : root);
   }
 
   // Between a digit's outputs and the digits of its axis that later stages transform.
-  void twiddle(size_t h) {
-    const int d = stage_.held[h].digit;
+  Value twiddled(int d, Position later, const Value& value) {
     const Digit& digit = tiling_.digits[d];
-    for (int v = 0; v < count() && digit.span > 1; ++v) {
-      Position later = position(v);
-      const Index k = later[d];
-      std::fill_n(later.begin(), d + 1, 0);  // digits are listed in the order of their stages
-      multiply_by_root(v, digit.extent, digit.span, k, kernel_.at.along(digit.axis, later, &Digit::span));
-    }
+    const Index k = later[d];
+    std::fill_n(later.begin(), d + 1, 0);  // digits are listed in the order of their stages
+    // A convolution's own transforms all have the sign -1.
+    return times_root(value, digit.extent, digit.span, k, kernel_.at.along(digit.axis, later, &Digit::span),
+                      digit.prime >= 0 ? pass_.sign > 0 : transposed_);
   }
 
   // Between an earlier pass's outputs and the axis that continues its transform.
-  void continue_earlier_pass(size_t h) {
-    const Digit& digit = tiling_.digits[stage_.held[h].digit];
-    if (!pass_.continuation || digit.axis != 0 || digit.weight != 1) return;
-    const auto [rows, row_length] = *pass_.continuation;
-    const Index column = kernel_.at.iteration(pass_.loops.size() - 1, task_.position);
-    std::string quotient = fmt::format("unsigned{} / {}", "(" + column.text() + ")", row_length);
-    if (column.high() / row_length >= rows)
-      quotient += fmt::format(" % {}", rows);  // keeps idle lanes in the table
-    const Index k = kernel_.indices.variable(quotient, rows - 1);
-    for (int v = 0; v < count(); ++v) {
-      multiply_by_root(v, pass_.axes[0].length, rows, kernel_.at.along(0, position(v), &Digit::span), k);
-    }
+  Value continued(int d, const Position& at, const Value& value) {
+    const Digit& digit = tiling_.digits[d];
+    if (!pass_.continuation || digit.axis != 0 || digit.weight != 1) return value;
+    const Continuation& earlier = *pass_.continuation;
+    const Index column = kernel_.at.iteration(earlier.loop, at);
+    std::string quotient = fmt::format("unsigned{} / {}", "(" + column.text() + ")", earlier.row_length);
+    if (column.high() / earlier.row_length >= earlier.rows)
+      quotient += fmt::format(" % {}", earlier.rows);  // keeps idle lanes in the table
+    const Index k = kernel_.indices.variable(quotient, earlier.rows - 1);
+    return times_root(value, pass_.axes[0].length, earlier.rows, kernel_.at.along(0, at, &Digit::span), k,
+                      transposed_);
   }
 
   void butterflies(size_t h) {
@@ -135,11 +176,64 @@ class RoundWriter {
     for (int first = 0; first < count(); ++first) {
       if (coordinate(first, h) != 0 || !is_kept(first)) continue;
       for (size_t i = 0; i < line.size(); ++i) line[i] = values_[first + i * step];
-      line = !is_halved(h)      ? complex_dft(math_, line, sign_)
-             : pass_.transposed ? hermitian_dft(math_, line, sign_)
-                                : real_dft(math_, line, sign_);
+      line = !is_halved(h) ? complex_dft(math_, line, sign())
+             : transposed_ ? hermitian_dft(math_, line, sign())
+                           : real_dft(math_, line, sign());
       for (size_t i = 0; i < line.size(); ++i) values_[first + i * step] = line[i];
     }
+  }
+
+  // Where the pass is real, a value stands for its mirror image too, and takes the mean of both factors.
+  void multiply_by_factors() {
+    const bool real = kernel_.access.is_real(Place::sink);
+    for (int v = 0; v < count(); ++v) {
+      if (!is_kept(v)) continue;
+      const Value factor =
+          kernel_.schedule.preload
+              ? named(kernel_.preloaded_factors.declare(
+                          real ? "Real" : "Complex",
+                          kernel_.access.load(Place::sink, position(v), task_.exists & task_.guard)),
+                      real)
+              : load(Place::sink, position(v), task_.exists);
+      values_[v] = math_.multiply(values_[v], factor);
+    }
+  }
+
+  // One stage of Rader's algorithm: see rader.hpp.
+  void convolve() {
+    const Rader rader(kernel_, stage_.prime);
+    const int part = transposed_ ? stage_.parts - 1 - stage_.part : stage_.part;
+    const int middle = stage_.parts / 2;
+    const int d = stage_.held[0].digit;
+    for (int v = 0; v < count(); ++v) {
+      const Position at = position(v);
+      values_[v] = part > 0 ? load(Place::shared, rader.within(at), task_.exists)
+                            : entering(stage_.prime, rader.outside(at),
+                                       load(from_, rader.outside(at), task_.exists & rader.holds(at)));
+      if (part > middle) values_[v] = twiddled(d, at, values_[v]);
+    }
+    values_ = complex_dft(math_, values_, -1);
+    if (part == middle) {
+      const Position& origin = task_.position;
+      const Condition first = task_.exists & at_most(rader.frequency(origin), 0);
+      const Value head = entering(stage_.prime, origin, load(from_, origin, first));
+      store(to_, origin, first, leaving(stage_.prime, origin, math_.add(head, values_[0])));
+      for (int v = 0; v < count(); ++v)
+        values_[v] = math_.multiply(values_[v], constant(rader.weight(position(v), sign())));
+      values_[0] = math_.add(values_[0], head);
+      values_ = complex_dft(math_, values_, -1);
+    }
+    for (int v = 0; v < count(); ++v) {
+      const Position at = position(v);
+      if (part + 1 == stage_.parts) {
+        store(to_, rader.outside(at), task_.exists & rader.holds(at),
+              leaving(stage_.prime, rader.outside(at), values_[v]));
+      } else {
+        store(Place::shared, rader.within(at), task_.exists,
+              part < middle ? twiddled(d, at, values_[v]) : values_[v]);
+      }
+    }
+    finish();
   }
 
   void multiply_by_matrix() {
@@ -150,7 +244,8 @@ class RoundWriter {
       parts += fmt::format("{{{}, {}}}, ", re, math_.use(values_[v].im));
       values_[v] = math_.complex_input(fmt::format("{}[{}]", name, v));
     }
-    const int64_t fragments = kernel_.constants.fragments(tiling_.digits[stage_.held[0].digit].extent, sign_);
+    const int64_t fragments =
+        kernel_.constants.fragments(tiling_.digits[stage_.held[0].digit].extent, sign());
     work_ += math_.declarations(pass_.precision, kernel_.schedule.packed) +
              fmt::format("  Complex {0}[] = {{{1}}};\n  matrix_dft({0}, table + {2} + thread % {3});\n", name,
                          parts, fragments, kWarp);
@@ -160,20 +255,22 @@ class RoundWriter {
   const Pass& pass_;
   const Tiling& tiling_;
   const Stage& stage_;
-  Place from_, to_;
-  int sign_;
+  Direction direction_;
+  Place from_, to_;  // for a convolution, of all its stages together
 
   Arithmetic math_;
   Declarations twiddles_{"w"};
-  std::string loads_, work_;
+  std::string loads_, work_, stores_;
   int names_ = 0;
+  bool transposed_ = false;
+  std::optional<Scalar> scale_;
   Task task_;
   Values values_;
 };
 
 }  // namespace
 
-std::string write_stage(KernelParts& kernel, size_t number) {
+std::string write_stage(KernelParts& kernel, size_t number, Direction direction) {
   const Tiling& tiling = kernel.tiling;
   const Stage& stage = tiling.stages[number];
   const Deal deal(stage, kernel.schedule);
@@ -190,11 +287,12 @@ std::string write_stage(KernelParts& kernel, size_t number) {
 
   std::string text;
   for (int round = 0; round < deal.rounds;) {
-    RoundWriter writer(kernel, number);
+    RoundWriter writer(kernel, number, direction);
     const Condition guard = predicated ? Condition(true) : kernel.at.task(stage, round).exists;
     for (const int end = std::min(round + together, deal.rounds); round < end; ++round) {
       Task task = kernel.at.task(stage, round);
       if (!predicated && std::exchange(task.exists, true) != guard) break;
+      task.guard = guard;
       writer.add(task);
     }
     text += fmt::format("  {}{{\n{}  }}\n", guard.always() ? "" : "if (" + guard.text() + ") ",

@@ -25,11 +25,15 @@ struct KernelParts {
   const Tiling& tiling;
   Declarations indices{"i"};
   Declarations early_twiddles{"e"};
+  Declarations preloaded_factors{"f"};
   Constants constants;
   Coordinates at;
   TileAccess access;
 };
 
-std::string write_stage(KernelParts& kernel, size_t number);
+// A filter's last stage turns: it runs forward, multiplies by the factors and runs transposed.
+enum class Direction : int { forward, transposed, turning };
+
+std::string write_stage(KernelParts& kernel, size_t number, Direction direction);
 
 }  // namespace fftune

@@ -4,10 +4,30 @@
 
 namespace fftune {
 
+Condition TileAccess::holds(Place place, const Position& position) const {
+  Condition held = true;
+  for (size_t a = 0; a < pass_.axes.size() && is_signal(place); ++a) {
+    const Axis& axis = pass_.axes[a];
+    if (axis.filled == 0) continue;
+    Index index = at_.along(a, position, &Digit::span);
+    if (axis.fine_loop >= 0)
+      index = index * pass_.loops[axis.fine_loop].count + at_.iteration(axis.fine_loop, position);
+    held = held & at_most(index, axis.filled - 1);
+  }
+  return held;
+}
+
+std::pair<int, Index> TileAccess::half_axis(const Position& position) const {
+  const int length = pass_.axes.back().length;
+  const Index k = at_.along(pass_.axes.size() - 1, position, &Digit::weight);
+  if (!finishes_real_axis()) return {length, k};
+  const int rows = pass_.continuation->rows;
+  return {length * rows, k * rows + at_.iteration(pass_.continuation->loop, position)};
+}
+
 TileAccess::Halves TileAccess::halves(Place place, const Position& position) const {
-  if (place != Place::sink || tiling_.halved < 0) return {true, false};
-  const int nx = pass_.axes.back().length;
-  const Index kx = at_.along(pass_.axes.size() - 1, position, &Digit::weight);
+  if (place != Place::sink || !(pass_.halves() || finishes_real_axis())) return {true, false};
+  const auto [nx, kx] = half_axis(position);
   return {at_most(kx, nx / 2), at_least(kx, (nx + 1) / 2) | at_most(kx, 0)};
 }
 
@@ -33,6 +53,11 @@ std::string TileAccess::address(Place place, const Position& position, bool mirr
   }
   const bool sink = place == Place::sink;
   Index axes;
+  if (mirrored && finishes_real_axis()) {
+    const auto [nx, kx] = half_axis(position);
+    axes = (negated(kx, nx) + kx * -1) * pass_.loops[pass_.continuation->loop].sink_stride;
+    mirrored = false;
+  }
   for (size_t a = 0; a < pass_.axes.size(); ++a) {
     const Axis& axis = pass_.axes[a];
     const Index index = at_.along(a, position, sink ? &Digit::weight : &Digit::span);
@@ -47,22 +72,27 @@ std::string TileAccess::address(Place place, const Position& position, bool mirr
     outer_loops = outer_loops + last_loop;
     last_loop = iteration * (sink ? loop.sink_stride : loop.source_stride);
   }
-  const std::string base = in_shared_memory(place) ? "cells" : sink ? "sink" : "source";
+  const std::string base = in_shared_memory(place)  ? "cells"
+                           : sink                   ? "sink"
+                           : place == Place::source ? "source"
+                                                    : "result";
   const std::optional<Fold>& fold = (sink ? pass_.sink : pass_.source).fold;
   if (!fold || in_shared_memory(place)) return indices_.pointer(base, outer_loops + last_loop + axes);
 
   const std::string value =
       indices_.declare("unsigned", (fold->over_axes ? axes : last_loop).text() + " + 0U");
-  const std::string folded =
-      indices_.declare("auto*", fmt::format("{0} < {1} ? {2} + ({0} + {0} / {3} * {4}) : side + ({0} - {1})",
-                                            value, fold->runs * fold->run_length, base, fold->run_length,
-                                            fold->run_stride - fold->run_length));
+  std::string choice = fmt::format("{1} + ({0} + {0} / {2} * {3})", value, base, fold->run_length,
+                                   fold->run_stride - fold->run_length);
+  if (fold->overflows)
+    choice =
+        fmt::format("{0} < {1} ? {2} : side + ({0} - {1})", value, fold->runs * fold->run_length, choice);
+  const std::string folded = indices_.declare("auto*", choice);
   return indices_.pointer(folded, outer_loops + (fold->over_axes ? last_loop : axes));
 }
 
 std::string TileAccess::read(Place place, const Position& position, bool mirrored,
                              const Condition& wanted) const {
-  if (wanted.never()) return "Cell{}";
+  if (wanted.never()) return is_real(place) ? "Real{}" : "Cell{}";
   const std::string at = address(place, position, mirrored);
   if (in_shared_memory(place)) {
     return wanted.always() ? fmt::format("*({})", at)
@@ -85,10 +115,11 @@ std::string TileAccess::write(Place place, const Position& position, bool mirror
 std::string TileAccess::load(Place place, const Position& position, const Condition& wanted) const {
   const auto [direct, mirror] = halves(place, position);
   const std::string from_mirror = read(place, position, true, wanted & mirror);
-  if (direct.never()) return fmt::format("conjugate({})", from_mirror);
+  if (direct.never()) return is_real(place) ? from_mirror : fmt::format("conjugate({})", from_mirror);
   std::string from_direct = read(place, position, false, wanted & direct);
   if (mirror.never()) return from_direct;
-  return fmt::format("hermitian_part({}, {}, {})", from_direct, from_mirror, (direct & mirror).text());
+  return fmt::format("{}_part({}, {}, {})", is_real(place) ? "even" : "hermitian", from_direct, from_mirror,
+                     (direct & mirror).text());
 }
 
 std::string TileAccess::store(Place place, const Position& position, const Condition& wanted,
@@ -96,10 +127,15 @@ std::string TileAccess::store(Place place, const Position& position, const Condi
   if (is_real(place)) return write(place, position, false, wanted, re);
   const std::string value = fmt::format("Complex{{{}, {}}}", re, im);
   auto [direct, mirror] = halves(place, position);
-  if (!mirror.never()) {
-    // Where the halved digit is its own mirror image, X[-k] is computed too, and stores itself.
-    const Index& k = position[tiling_.halved];
-    mirror = mirror & at_least(k, 1) & at_most(k, (tiling_.digits[tiling_.halved].extent - 1) / 2);
+  // Where the index that was halved is its own mirror image, X[-k] is computed too, and stores itself.
+  const auto if_unpaired = [known = mirror](const Index& k, int length) {
+    return known & at_least(k, 1) & at_most(k, (length - 1) / 2);
+  };
+  if (finishes_real_axis()) {
+    mirror = if_unpaired(at_.iteration(pass_.continuation->loop, position), pass_.continuation->rows);
+  } else {
+    const int halved = tiling_.halved;
+    mirror = halved < 0 ? false : if_unpaired(position[halved], tiling_.digits[halved].extent);
   }
   const std::string first = write(place, position, false, wanted & direct, value);
   return first + write(place, position, true, wanted & mirror, "conjugate(" + value + ")");
@@ -126,6 +162,7 @@ std::string TileAccess::bulk_load() const {
                  run * fold->run_length, "sink", run * fold->run_stride, fold->run_length);
   }
   const int64_t folded = int64_t{fold->runs} * fold->run_length;
+  if (!fold->overflows) return text;
   return text + copy(leader, folded, "side", 0, cells - folded);
 }
 

@@ -8,7 +8,10 @@
 
 namespace fftune {
 
-enum class Place : int { source, shared, sink };
+// A filter's middle pass loads its factors from the sink, and stores to the result.
+enum class Place : int { source, shared, sink, result };
+
+inline bool is_signal(Place place) { return place == Place::source || place == Place::result; }
 
 class TileAccess {
  public:
@@ -21,7 +24,13 @@ class TileAccess {
         at_(coordinates),
         indices_(indices) {}
 
-  bool is_real(Place place) const { return place == Place::source ? pass_.source.real : pass_.sink.real; }
+  bool is_real(Place place) const {
+    if (place == Place::sink && pass_.turn) return pass_.turn->real_factors;
+    return is_signal(place) ? pass_.source.real : pass_.sink.real;
+  }
+
+  // False for the zeros that pad a signal.
+  Condition holds(Place place, const Position& position) const;
 
   // An expression.
   std::string load(Place place, const Position& position, const Condition& wanted) const;
@@ -39,10 +48,13 @@ class TileAccess {
     Condition direct, mirror;
   };
 
+  // Where the pass finishes a real transform: that transform's length, and the index along it.
+  std::pair<int, Index> half_axis(const Position& position) const;
   Halves halves(Place place, const Position& position) const;
   bool in_shared_memory(Place place) const {
     return place == Place::shared || (place == Place::sink && schedule_.bulk);
   }
+  bool finishes_real_axis() const { return pass_.continuation && pass_.continuation->real; }
   Index negated(const Index& k, int length) const;
   Index sink_origin() const;
   std::string address(Place place, const Position& position, bool mirrored) const;

@@ -11,32 +11,31 @@ std::vector<Decomposition> per_axis(const Workload& workload, const DeviceLimits
 std::vector<Decomposition> transposing(const Workload& workload, const DeviceLimits& limits);
 std::vector<Decomposition> tensor_core(const Workload& workload, const DeviceLimits& limits);
 
-// A workload seen in the forward direction, from signal to spectrum. For c2r the signal is the output.
+// A buffer, with the strides of its batch items and its axes.
+struct Array {
+  Port port;
+  int64_t item = 0, z = 0, y = 0, x = 0;
+};
+
+// A workload seen in the forward direction, from signal to spectrum. For c2r the signal is the output, and
+// for a filter the factors stand in the spectrum's place.
 struct Forward {
   int nz, ny, nx;
-  int64_t nf;              // complex values in a row of the spectrum
-  int64_t pitch;           // elements in a row of the signal
-  int64_t spectrum_bytes;  // of one batch item
-  Port signal, spectrum;
-  Port workspace{{Role::workspace}};
+  int mz, my, mx;  // the part of the grid that the signal holds
+  int64_t nf;      // complex values in a row of the spectrum
+  Array signal, spectrum;
+  Array workspace;            // dense, with the planes that the signal holds
+  int64_t workspace_bytes;    // of one batch item
   bool spectrum_is_writable;  // so that it can hold partial results
+  bool items_lie_apart;       // rather than interleaved
 
-  explicit Forward(const Workload& workload)
-      : nz(static_cast<int>(workload.nz)),
-        ny(static_cast<int>(workload.ny)),
-        nx(static_cast<int>(workload.nx)),
-        nf(workload.nf()),
-        pitch(workload.real() ? workload.signal().pitch : nx),
-        spectrum_bytes(nf * nz * ny * 2 * scalar_bytes(workload.precision)),
-        signal{{workload.kind == Kind::c2r ? Role::output : Role::input}, workload.real()},
-        spectrum{{workload.kind == Kind::c2r ? Role::input : Role::output}},
-        spectrum_is_writable(workload.kind != Kind::c2r || workload.inplace) {}
+  explicit Forward(const Workload& workload);
 
-  // The transform of every row, from the signal to the spectrum's layout in `sink`.
-  Pass rows(const Port& sink) const {
-    return {
-        .source = signal, .sink = sink, .loops = {{int64_t{nz} * ny, pitch, nf}}, .axes = {{'x', nx, 1, 1}}};
-  }
+  // An axis's `filled`.
+  static int filled(int held, int length) { return held < length ? held : 0; }
+
+  // The transform of every row that the signal holds.
+  Pass rows(const Array& sink) const;
 };
 
 }  // namespace fftune

@@ -1,47 +1,49 @@
 #include "kernels/families/family.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
-#include "kernels/factors.hpp"
 #include "kernels/families/families.hpp"
+#include "kernels/schedule/schedule.hpp"
 
 namespace fftune {
 namespace {
 
-constexpr int64_t kMaxLength = 2048;
-constexpr int64_t kMaxPrime = 47;
+constexpr Reach kDenseWithSmallPrimes{2048, kLargestButterfly, false};
 
 constexpr std::array kFamilies{
     Family{"two-pass", "rows with part of y, then columns with the rest of y and z", two_pass},
     Family{"one-pass", "each block transforms whole grids", one_pass},
     Family{"per-axis", "one pass for each axis", per_axis},
-    Family{"transposing", "contiguous transforms with transposes between them", transposing, true},
-    Family{"tensor-core", "two passes, with the columns' butterflies as matrix products", tensor_core, true},
+    Family{"transposing", "contiguous transforms with transposes between them", transposing, true,
+           kDenseWithSmallPrimes},
+    Family{"tensor-core", "two passes, with the columns' butterflies as matrix products", tensor_core, true,
+           kDenseWithSmallPrimes},
 };
+
+// The last pass turns round at the factors, and the others follow again, transposed.
+void add_way_back(std::vector<Pass>& passes, bool real_factors) {
+  const auto to_output = [](Argument buffer) {
+    return buffer.role == Role::input ? Argument{Role::output} : buffer;
+  };
+  passes.back().turn = {to_output(passes.back().source.buffer), real_factors};
+  for (size_t p = passes.size() - 1; p-- > 0;) {
+    Pass back = passes[p];
+    back.transposed = true;
+    back.source.buffer = to_output(back.source.buffer);
+    passes.push_back(back);
+  }
+}
 
 }  // namespace
 
 std::span<const Family> families() { return kFamilies; }
 
-std::string beyond_our_kernels(const Workload& workload) {
-  if (!workload.plain()) return "our kernels take neither filters nor strides";
-  for (const int64_t length : workload.shape()) {
-    if (length > kMaxLength)
-      return fmt::format("the length {} exceeds our kernels' limit of {}", length, kMaxLength);
-    if (const int64_t prime = largest_prime_factor(length); prime > kMaxPrime) {
-      return fmt::format("the length {} has the prime factor {}, and our butterflies stop at {}", length,
-                         prime, kMaxPrime);
-    }
-  }
-  return {};
-}
-
 std::vector<Decomposition> decompositions(const Family& family, const Workload& workload,
                                           const DeviceLimits& limits) {
-  if (!beyond_our_kernels(workload).empty()) return {};
+  const auto [length, prime, filters_and_strides] = family.reach;
+  if (!beyond_our_kernels(workload, length, prime).empty() || !(filters_and_strides || workload.plain()))
+    return {};
   std::vector<Decomposition> found = family.decompose(workload, limits);
   for (Decomposition& decomposition : found) {
     decomposition.family = family.name;
@@ -51,6 +53,7 @@ std::vector<Decomposition> decompositions(const Family& family, const Workload& 
       pass.transposed = workload.kind == Kind::c2r;
     }
     if (workload.kind == Kind::c2r) std::ranges::reverse(decomposition.passes);
+    if (workload.is_filter()) add_way_back(decomposition.passes, workload.real_factors);
     decomposition.passes.back().scaled = true;
   }
   return found;

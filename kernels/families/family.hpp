@@ -9,6 +9,7 @@
 
 #include "kernels/device_limits.hpp"
 #include "kernels/families/pass.hpp"
+#include "runtime/model/reach.hpp"
 
 namespace fftune {
 
@@ -22,19 +23,24 @@ struct Decomposition {
   std::string name() const { return variant.empty() ? family : family + " " + variant; }
 };
 
+// The workloads that a family can take.
+struct Reach {
+  int64_t length = kLongestAxis;
+  int64_t prime = kLargestPrime;
+  bool filters_and_strides = true;
+};
+
 struct Family {
   std::string_view name;
   std::string_view summary;
   // None where the family does not apply. Passes are listed in the forward direction; decompositions()
-  // sets the name, the sign and the scale, and transposes them for c2r.
+  // sets the name, the sign and the scale, and transposes them for c2r and for the way back of a filter.
   std::vector<Decomposition> (*decompose)(const Workload& workload, const DeviceLimits& limits);
   bool thorough_only = false;  // it has won nowhere yet, so only a thorough search tries it
+  Reach reach;
 };
 
 std::span<const Family> families();
-
-// Why no family has kernels for this workload; empty if some have.
-std::string beyond_our_kernels(const Workload& workload);
 
 // With their passes in the order they run.
 std::vector<Decomposition> decompositions(const Family& family, const Workload& workload,

@@ -1,25 +1,129 @@
 // One pass for each axis. Its tiles are the smallest, so it fits where the other families do not.
+//
+// A long axis, n = a * b, can take two. The first transforms the indices j * b + r of each r where they lie.
+// The second transforms over r and stores at k + a * k2, so it needs another buffer.
+#include <algorithm>
+#include <array>
+
 #include "kernels/families/families.hpp"
+#include "runtime/support/factors.hpp"
 
 namespace fftune {
+namespace {
+
+constexpr int kLongAxis = 1024;
+
+// Of `Array`'s axes, slowest first.
+constexpr std::array kStrides{&Array::z, &Array::y, &Array::x};
+constexpr size_t kX = 2;
+
+class Builder {
+ public:
+  Builder(const Workload& workload, const Forward& grid)
+      : grid_(grid), real_(workload.real()), cell_bytes_(2 * scalar_bytes(workload.precision)) {}
+
+  // Passes are added from the last to the first, each choosing its source by what its sink allows.
+  Decomposition build(const std::string& split_axes) {
+    const std::array lengths{grid_.nz, grid_.ny, grid_.nx};
+    std::array<int, 3> firsts{};
+    for (size_t a = 0; a < 3; ++a) {
+      firsts[a] = 1;
+      if (split_axes.find("zyx"[a]) == std::string::npos) continue;
+      const std::vector<int> all = divisors(lengths[a]);
+      firsts[a] = all[(all.size() - 1) / 2];
+    }
+    // Between the halves of x, a real row holds a few more values than its spectrum does.
+    const int64_t wide_row =
+        real_ && firsts[kX] > 1 ? (firsts[kX] / 2 + 1) * (grid_.nx / firsts[kX]) : grid_.nf;
+    item_ = grid_.workspace.item / grid_.nf * wide_row;
+    for (size_t a = 0; a < 3; ++a) {
+      if (lengths[a] == 1 && a != kX) continue;
+      if (firsts[a] > 1) {
+        add_halves(a, firsts[a], lengths[a] / firsts[a], a == kX ? wide_row : grid_.nf);
+      } else if (a == kX) {
+        passes_.push_back(grid_.rows(sink_));
+      } else {
+        const Array source = is_writable(sink_) ? sink_ : other_workspace(grid_.nf);
+        add(a, source, {"zyx"[a], lengths[a], source.*kStrides[a], sink_.*kStrides[a], filled(a)});
+      }
+    }
+    return {.variant = split_axes.empty() ? "" : "split=" + split_axes,
+            .passes = {passes_.rbegin(), passes_.rend()},
+            .workspace_per_item = workspaces_ * item_ * cell_bytes_,
+            .can_be_chunked = grid_.items_lie_apart && workspaces_ < 2};
+  }
+
+ private:
+  bool is_writable(const Array& array) const {
+    return array.port.buffer.role == Role::workspace || grid_.spectrum_is_writable;
+  }
+
+  int filled(size_t a) const {
+    return Forward::filled(std::array{grid_.mz, grid_.my, grid_.mx}[a],
+                           std::array{grid_.nz, grid_.ny, grid_.nx}[a]);
+  }
+
+  Array other_workspace(int64_t row) {
+    const bool second = sink_.port.buffer == Argument{Role::workspace};
+    workspaces_ = std::max(workspaces_, second ? 2 : 1);
+    return {{{Role::workspace, second ? item_ * cell_bytes_ : 0}}, item_, row * grid_.ny, row, 1};
+  }
+
+  // Slower axes are yet to be transformed, so they span only what the signal holds. `within` is a loop over
+  // part of the pass's own axis; returns its number.
+  size_t add(size_t a, const Array& source, const Axis& axis, const std::optional<Loop>& within = {}) {
+    const std::array<int64_t, 3> counts{grid_.mz, a > 1 ? grid_.my : grid_.ny, grid_.nf};
+    std::vector<Loop> slower{{1, source.item, sink_.item}};
+    std::vector<Loop> faster;
+    for (size_t b = 0; b < 3; ++b) {
+      if (b != a) (b < a ? slower : faster).push_back({counts[b], source.*kStrides[b], sink_.*kStrides[b]});
+    }
+    std::vector<Loop> loops = joined(slower);
+    const size_t number = loops.size();
+    if (within) loops.push_back(*within);
+    if (!faster.empty()) std::ranges::copy(joined(faster), std::back_inserter(loops));
+    passes_.push_back({.source = source.port, .sink = sink_.port, .loops = loops, .axes = {axis}});
+    sink_ = source;
+    return number;
+  }
+
+  void add_halves(size_t a, int first, int second, int64_t row) {
+    const char name = "zyx"[a];
+    const Array between = other_workspace(row);
+    const int64_t step = between.*kStrides[a];
+    const int64_t sink_step = sink_.*kStrides[a];
+    const bool real = real_ && a == kX;
+    const size_t outputs = add(a, between, {name, second, step, first * sink_step},
+                               Loop{real ? first / 2 + 1 : first, second * step, sink_step});
+    passes_.back().continuation = {first, 1, outputs, real};
+
+    const Array source = a == kX ? grid_.signal : between;
+    const int64_t source_step = source.*kStrides[a];
+    const size_t fine = add(a, source, {name, first, second * source_step, second * step, filled(a)},
+                            Loop{second, source_step, step});
+    passes_.back().axes[0].fine_loop = static_cast<int>(fine);
+  }
+
+  const Forward& grid_;
+  bool real_;
+  int64_t cell_bytes_;
+  int64_t item_ = 0;  // cells of one batch item in a workspace
+  int workspaces_ = 0;
+  Array sink_ = grid_.spectrum;
+  std::vector<Pass> passes_;
+};
+
+}  // namespace
 
 std::vector<Decomposition> per_axis(const Workload& workload, const DeviceLimits& /*limits*/) {
   const Forward grid(workload);
-  if (grid.nz * grid.ny == 1) return {};
-  const Port& middle = grid.spectrum_is_writable ? grid.spectrum : grid.workspace;
-  const auto strided = [&](char name, int64_t lines, int length, int64_t columns) {
-    return Pass{.source = middle,
-                .sink = middle,
-                .loops = {{lines, length * columns, length * columns}, {columns, 1, 1}},
-                .axes = {{name, length, columns, columns}}};
-  };
-  std::vector<Pass> passes{grid.rows(middle)};
-  if (grid.ny > 1) passes.push_back(strided('y', grid.nz, grid.ny, grid.nf));
-  if (grid.nz > 1) passes.push_back(strided('z', 1, grid.nz, grid.ny * grid.nf));
-  passes.back().sink = grid.spectrum;
-  return {{.passes = passes,
-           .workspace_per_item = grid.spectrum_is_writable ? 0 : grid.spectrum_bytes,
-           .can_be_chunked = true}};
+  const std::string long_columns =
+      std::string(grid.nz > kLongAxis ? "z" : "") + (grid.ny > kLongAxis ? "y" : "");
+  std::vector<Decomposition> found;
+  if (grid.nz * grid.ny > 1) found.push_back(Builder(workload, grid).build(""));
+  if (!long_columns.empty()) found.push_back(Builder(workload, grid).build(long_columns));
+  if (grid.nx > 2 * kLongAxis) found.push_back(Builder(workload, grid).build(long_columns + "x"));
+  return found;
 }
 
 }  // namespace fftune

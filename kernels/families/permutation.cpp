@@ -25,17 +25,8 @@ Pass permutation(const std::vector<int64_t>& extents, const std::vector<int>& or
     axes[order[a]].sink_stride = std::exchange(sink_stride, sink_stride * extents[order[a]]);
   }
 
-  Pass pass{.source = source, .sink = sink, .loops = {{1, source_stride, sink_stride}}};
-  for (const Loop& axis : axes) {
-    if (axis.count == 1) continue;
-    Loop& outer = pass.loops.back();
-    if (outer.sink_stride == axis.count * axis.sink_stride) {  // neighbours on both sides are one loop
-      outer = {outer.count * axis.count, axis.source_stride, axis.sink_stride};
-    } else {
-      pass.loops.push_back(axis);
-    }
-  }
-  return pass;
+  axes.insert(axes.begin(), {1, source_stride, sink_stride});
+  return {.source = source, .sink = sink, .loops = joined(axes)};
 }
 
 }  // namespace fftune

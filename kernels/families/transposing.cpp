@@ -8,9 +8,9 @@ std::vector<Decomposition> transposing(const Workload& workload, const DeviceLim
   const Forward grid(workload);
   if (grid.nz * grid.ny == 1) return {};
   // Each permutation moves the data between two halves of the workspace, and the last to the spectrum.
-  Port here = grid.workspace;
-  Port there{{Role::workspace, grid.spectrum_bytes}};
-  std::vector<Pass> passes{grid.rows(here)};
+  Port here = grid.workspace.port;
+  Port there{{Role::workspace, grid.workspace_bytes}};
+  std::vector<Pass> passes{grid.rows(grid.workspace)};
   std::vector<int64_t> extents{grid.nz, grid.ny, grid.nf};
   const auto permute = [&](const std::vector<int>& order) {
     passes.push_back(permutation(extents, order, here, there));
@@ -29,9 +29,9 @@ std::vector<Decomposition> transposing(const Workload& workload, const DeviceLim
     permute({1, 2, 0});  // kx, ky, z
     transform('z', grid.nz);
   }
-  there = grid.spectrum;
+  there = grid.spectrum.port;
   permute(grid.nz > 1 ? std::vector{2, 1, 0} : std::vector{0, 2, 1});
-  return {{.passes = passes, .workspace_per_item = 2 * grid.spectrum_bytes}};
+  return {{.passes = passes, .workspace_per_item = 2 * grid.workspace_bytes}};
 }
 
 }  // namespace fftune

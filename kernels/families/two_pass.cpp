@@ -5,52 +5,64 @@
 // y2 trades the size of one pass's tile against the other's.
 #include <fmt/format.h>
 
-#include "kernels/factors.hpp"
 #include "kernels/families/families.hpp"
+#include "runtime/support/factors.hpp"
 
 namespace fftune {
 namespace {
 
-// `middle` holds the result of the row pass, with planes and runs at these strides.
-Decomposition split_y(const Forward& grid, int y2, const Port& middle, int64_t plane, int64_t run) {
+// `middle` holds the result of the row pass, with its runs this far apart.
+Decomposition split_y(const Forward& grid, int y2, const Array& middle, int64_t run) {
   const int y1 = grid.ny / y2;
-  const int64_t columns = y1 * grid.nf;
-  Pass row{.source = grid.signal,
-           .sink = middle,
-           .loops = {{grid.nz, grid.ny * grid.pitch, plane}, {y2, grid.pitch, run}},
-           .axes = {{'y', y1, y2 * grid.pitch, grid.nf}, {'x', grid.nx, 1, 1}}};
-  Pass column{.source = middle,
-              .sink = grid.spectrum,
-              .loops = {{1, grid.nz * plane, grid.nz * y2 * columns}, {columns, 1, 1}},
-              .axes = {{'y', y2, run, columns}, {'z', grid.nz, plane, y2 * columns}}};
-  if (y1 > 1 && y2 > 1) column.continuation = {y1, grid.nf};
+  const Array& from = grid.signal;
+  const Array& to = grid.spectrum;
+  Pass row{.source = from.port,
+           .sink = middle.port,
+           .loops = joined({{1, from.item, middle.item}, {grid.mz, from.z, middle.z}})};
+  row.axes = {
+      {'y', y1, y2 * from.y, middle.y, Forward::filled(grid.my, grid.ny), static_cast<int>(row.loops.size())},
+      {'x', grid.nx, from.x, middle.x, Forward::filled(grid.mx, grid.nx)}};
+  row.loops.push_back({y2, from.y, run});
   if (row.sink.fold) row.sink.fold->over_axes = true;
-  return {
-      .variant = fmt::format("y2={}{}", y2, middle.fold ? ",folded" : ""),
-      .passes = {row, column},
-      .workspace_per_item = middle.buffer.role == Role::workspace || middle.fold ? grid.spectrum_bytes : 0,
-      .can_be_chunked = true};
+
+  Pass column{
+      .source = middle.port,
+      .sink = to.port,
+      .loops = joined({{y1, middle.y, to.y}, {grid.nf, middle.x, to.x}}),
+      .axes = {{'y', y2, run, y1 * to.y}, {'z', grid.nz, middle.z, to.z, Forward::filled(grid.mz, grid.nz)}}};
+  column.loops.insert(column.loops.begin(), {1, middle.item, to.item});
+  if (y1 > 1 && y2 > 1) column.continuation = {y1, column.loops[1].count / y1, 1};
+
+  const std::optional<Fold>& fold = middle.port.fold;
+  const bool spills = fold ? fold->overflows : middle.port.buffer.role == Role::workspace;
+  return {.variant = fmt::format("y2={}{}", y2, fold ? ",folded" : ""),
+          .passes = {row, column},
+          .workspace_per_item = spills ? grid.workspace_bytes : 0,
+          .can_be_chunked = grid.items_lie_apart};
 }
 
 }  // namespace
 
 std::vector<Decomposition> two_pass(const Workload& workload, const DeviceLimits& /*limits*/) {
   const Forward grid(workload);
+  const bool whole_output = !workload.strided() && workload.from == decltype(workload.from){};
   std::vector<Decomposition> found;
   for (const int y2 : divisors(grid.ny)) {
     if (y2 * grid.nz == 1) continue;
     const int y1 = grid.ny / y2;
     // In place, a block would write rows that another has yet to read.
     const bool reorders_in_place = workload.inplace && y1 > 1 && y2 > 1;
-    const Port& middle = grid.spectrum_is_writable && !reorders_in_place ? grid.spectrum : grid.workspace;
-    found.push_back(split_y(grid, y2, middle, grid.ny * grid.nf, y1 * grid.nf));
+    const Array& middle = grid.spectrum_is_writable && !reorders_in_place ? grid.spectrum : grid.workspace;
+    found.push_back(split_y(grid, y2, middle, y1 * middle.y));
 
-    // c2r can keep a third grid out of the cache: a block's run goes into the output rows that the block
-    // will write, and only the y1 values that do not fit there go to the workspace.
-    const int half = grid.nx / 2;
-    if (!grid.spectrum_is_writable && grid.nx % 2 == 0 && y1 <= half) {
-      const Port folded{grid.signal.buffer, false, Fold{y1, half, int64_t{y2} * half}};
-      found.push_back(split_y(grid, y2, folded, int64_t{grid.ny} * half, half));
+    // c2r and filters can keep one more grid out of the cache: a block's run goes into the output rows that
+    // the block will write, and only the y1 values that do not fit there go to the workspace.
+    const int fitting = workload.real() ? grid.nx / 2 : grid.nx;
+    if (!grid.spectrum_is_writable && whole_output &&
+        (!workload.real() || (grid.nx % 2 == 0 && y1 <= fitting))) {
+      const int64_t plane = int64_t{grid.ny} * fitting;
+      const Port folded{{Role::output}, false, Fold{y1, fitting, int64_t{y2} * fitting, workload.real()}};
+      found.push_back(split_y(grid, y2, {folded, grid.nz * plane, plane, grid.nf, 1}, fitting));
     }
   }
   return found;

@@ -177,6 +177,11 @@ int usual_ahead(const Pass& pass, const Tiling& tiling, const DeviceLimits& limi
 void set_usual_knobs(const Pass& pass, Schedule& schedule, const Tiling& tiling, const Demand& demand,
                      const DeviceLimits& limits) {
   if (pass.axes.empty()) return;
+  const auto if_registers_allow = [&](bool Schedule::* knob) {
+    schedule.*knob = true;
+    schedule.*knob = registers_needed(pass, schedule, tiling) <= registers_allowed(schedule, limits);
+  };
+  if (pass.turn) if_registers_allow(&Schedule::preload);
   if (demand.memory > 0) {
     const bool exposed = schedule.blocks <= 2 && demand.waves > 3;
     if (exposed && limits.has_bulk_copy() && can_prefetch(pass, schedule.tile))
@@ -184,8 +189,7 @@ void set_usual_knobs(const Pass& pass, Schedule& schedule, const Tiling& tiling,
     return;
   }
   // Where a pass is short, its start matters, and spare registers shorten it.
-  schedule.early = true;
-  schedule.early = registers_needed(pass, schedule, tiling) <= registers_allowed(schedule, limits);
+  if_registers_allow(&Schedule::early);
   schedule.primed =
       demand.waves == 1 && limits.has_dependent_launch() && pass.input().buffer.role != Role::input;
 }
@@ -246,6 +250,7 @@ std::vector<Schedule> kernel_neighbours(const Pass& pass, int64_t batch, const S
   offer(&Schedule::bulk, !schedule.bulk, true);
   if (!pass.axes.empty()) {
     offer(&Schedule::early, !schedule.early);
+    offer(&Schedule::preload, !schedule.preload);
     offer(&Schedule::packed, !schedule.packed);
   }
 

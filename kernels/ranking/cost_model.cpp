@@ -66,7 +66,25 @@ Work work_of(const Pass& pass, const Tiling& tiling, const Stage& stage) {
     }
     work.operations += 4 * roots_of(pass, digit) * cells * (digit.kept - 1) / digit.kept;
   }
+  if (stage.prime >= 0) {  // finding each value's place; and the middle stage's weights and second butterfly
+    if (2 * stage.part + 1 == stage.parts) work.operations = 2 * work.operations + 4 * cells;
+    work.operations += 2 * cells;
+  }
+  if (pass.turn) {
+    const bool last = &stage == &tiling.stages.back();
+    work = {2 * work.operations + (last ? 4 * cells : 0), 2 * work.twiddles};
+  }
   return work;
+}
+
+// The share of its source that is not padding.
+double filled_share(const Pass& pass) {
+  double share = 1;
+  for (const Axis& axis : pass.axes) {
+    const int64_t length = axis.length * (axis.fine_loop < 0 ? 1 : pass.loops[axis.fine_loop].count);
+    if (axis.filled > 0) share *= axis.filled / static_cast<double>(length);
+  }
+  return share;
 }
 
 // A sum that the largest term dominates, as resources partly overlap.
@@ -85,7 +103,17 @@ Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, cons
                                         : coalescing(pass, schedule, tiling, true);
   const double lanes = kF32Lanes / (pass.precision == Precision::f64 ? limits.f32_per_f64 : 1);
   const double cell_wavefronts = pass.cell_bytes() * kWarp / kLine;
+  const double filled = filled_share(pass);
+  const double factor_size = pass.turn && pass.turn->real_factors ? 0.5 : 1;
+  double source_lines = 0;
+  double sink_lines = 0;
   Demand demand;
+  // A filter's middle pass reads both sides, and writes the source's.
+  const auto split = [&](double at_source, double at_sink) {
+    return pass.turn         ? std::pair(at_source + at_sink, at_source)
+           : pass.transposed ? std::pair(at_sink, at_source)
+                             : std::pair(at_source, at_sink);
+  };
   demand.spills = std::max(0, registers_needed(pass, schedule, tiling) - registers_allowed(schedule, limits));
   for (size_t s = 0; s < tiling.stages.size(); ++s) {
     const Stage& stage = tiling.stages[s];
@@ -99,25 +127,28 @@ Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, cons
                          return tiling.digits[held.digit].axis + 1 == std::ssize(pass.axes);
                        });
     const double folding = last && pass.sink.fold && !schedule.bulk ? 8 * cells : 0;
-    const double instructions = work.operations + work.twiddles + inputs + cells * (twice ? 4 : 1) + folding +
-                                (stage.held.empty() ? 2 : kIndexInstructions);
+    const double visits = pass.turn ? 2 : 1;
+    const double instructions =
+        work.operations + work.twiddles +
+        visits * (inputs + cells * (twice ? 4 : 1) + (stage.held.empty() ? 2 : kIndexInstructions)) + folding;
     const double shared = cell_wavefronts * (conflicts.empty() ? 1 : conflicts[s]);
     const double rounds = Deal(stage, schedule).rounds;
     const double warps = last && schedule.bulk ? rounds * schedule.threads / kWarp
                                                : static_cast<double>(ceil_div(stage.tasks(), kWarp));
     demand.issue += warps * instructions / 4;
     demand.arithmetic += warps * work.operations * kWarp / lanes;
-    demand.wavefronts += warps * ((first ? 0 : inputs * shared) + (last ? 0 : cells * shared) +
+    demand.wavefronts += warps * (visits * ((first ? 0 : inputs * shared) + (last ? 0 : cells * shared)) +
                                   (last && schedule.bulk ? 2 * cells * cell_wavefronts : 0) +
                                   work.twiddles * cell_wavefronts / 2);
-    if (first) (pass.transposed ? demand.write_lines : demand.read_lines) = warps * inputs * source.lines;
-    if (last) (pass.transposed ? demand.read_lines : demand.write_lines) = warps * cells * sink.lines;
+    if (first) source_lines = warps * inputs * source.lines * filled;
+    if (last) sink_lines = warps * cells * sink.lines * factor_size;
     demand.latency += rounds * (instructions + work.operations * (kF32Lanes / lanes - 1));
   }
   const auto tile_bytes = static_cast<double>(product(tiling.stages[0].held)) * tiling.stages[0].tasks() *
                           pass.bytes(pass.source);
-  demand.reads = tile_bytes * (pass.transposed ? sink : source).overfetch / kL2BytesPerCycle;
-  demand.writes = tile_bytes * (pass.transposed ? source : sink).overfetch / kL2BytesPerCycle;
+  std::tie(demand.read_lines, demand.write_lines) = split(source_lines, sink_lines);
+  std::tie(demand.reads, demand.writes) = split(tile_bytes * filled * source.overfetch / kL2BytesPerCycle,
+                                                tile_bytes * factor_size * sink.overfetch / kL2BytesPerCycle);
 
   const auto total = static_cast<double>(grid_of(pass, schedule.tile).blocks(batch));
   demand.blocks = std::ceil(total / limits.model.multiprocessors);
@@ -125,7 +156,8 @@ Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, cons
                             &demand.writes, &demand.read_lines, &demand.write_lines}) {
     *per_block *= demand.blocks;
   }
-  const double traffic = 2 * total * tile_bytes;
+  const auto [read, written] = split(filled, pass.turn ? factor_size / static_cast<double>(batch) : 1);
+  const double traffic = (read + written) * total * tile_bytes;
   demand.share_of_l2 = traffic / static_cast<double>(limits.model.l2_bytes);
   if (exceeds_l2(traffic, limits)) {
     demand.memory = traffic / limits.model.multiprocessors / kDramBytesPerCycle;
@@ -133,7 +165,8 @@ Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, cons
   demand.resident_blocks = std::min<double>(schedule.blocks, demand.blocks);
   demand.waves = std::ceil(demand.blocks / schedule.blocks);
   demand.latency *= demand.waves;
-  demand.barriers = static_cast<double>(tiling.stages.size()) - 1 + (schedule.bulk ? 2 : 0);
+  demand.barriers =
+      static_cast<double>(tiling.stages.size() - 1) * (pass.turn ? 2 : 1) + (schedule.bulk ? 2 : 0);
   return demand;
 }
 

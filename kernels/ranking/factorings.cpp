@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/factors.hpp"
+#include "runtime/support/factors.hpp"
 
 namespace fftune {
 namespace {
@@ -13,12 +13,21 @@ constexpr size_t kMaxStages = 6;
 constexpr size_t kUsualStages = 4;
 constexpr size_t kKeptPerStageCount = 160;
 
+// What butterflies can transform of a length.
+int small_part(int length) {
+  for (const int64_t prime : prime_factors(length)) {
+    if (prime > kLargestButterfly) length /= static_cast<int>(prime);
+  }
+  return length;
+}
+
+// Of the small parts of the axes.
 class Enumeration {
  public:
-  Enumeration(const Pass& pass, size_t stages) : pass_(pass), current_(stages) {
-    for (const Axis& axis : pass.axes) {
-      left_.push_back(axis.length);
-      divisors_.push_back(divisors(axis.length));
+  Enumeration(Pass given, size_t stages) : pass_(std::move(given)), current_(stages) {
+    for (const Axis& axis : pass_.axes) {
+      left_.push_back(small_part(axis.length));
+      divisors_.push_back(divisors(left_.back()));
     }
     choose(0, 0, 1, 0);
   }
@@ -59,17 +68,15 @@ class Enumeration {
     }
   }
 
-  const Pass& pass_;
+  Pass pass_;
   std::vector<int> left_;
   std::vector<std::vector<int>> divisors_;
   Factoring current_;
   std::vector<std::pair<double, Factoring>> found_;
 };
 
-}  // namespace
-
-std::vector<Factoring> factorings(const Pass& pass) {
-  if (std::ranges::all_of(pass.axes, [](const Axis& axis) { return axis.length == 1; })) {
+std::vector<Factoring> butterfly_factorings(const Pass& pass) {
+  if (std::ranges::all_of(pass.axes, [](const Axis& axis) { return small_part(axis.length) == 1; })) {
     return {Factoring(1), Factoring(2)};  // a plain copy, or one through shared memory
   }
   std::vector<Factoring> all;
@@ -78,6 +85,74 @@ std::vector<Factoring> factorings(const Pass& pass) {
     const std::vector<Factoring> found = Enumeration(pass, stages).best();
     if (all.empty() && !found.empty()) most = std::max(std::min(stages + 2, kUsualStages), stages + 1);
     all.insert(all.end(), found.begin(), found.end());
+  }
+  return all;
+}
+
+// The most even way to split a length into this many radices, largest first; or none.
+std::vector<int> even_radices(int length, size_t count) {
+  const std::vector<Factoring> found = Enumeration({.axes = {{'x', length}}}, count).best();
+  std::vector<int> radices;
+  if (found.empty() || small_part(length) != length) return radices;
+  for (const auto& stage : found.front()) radices.push_back(stage.front().length);
+  std::ranges::sort(radices, std::greater{});
+  return radices;
+}
+
+// Without zeros where the length allows, and with them unless its primes are tiny.
+std::vector<std::vector<int>> convolutions(int prime) {
+  constexpr int kTinyPrime = 13;
+  constexpr int kLongConvolution = 256;
+  std::vector<std::vector<int>> found;
+  const auto offer = [&](int length) {
+    const std::vector<int> two = even_radices(length, 2);
+    if (!two.empty()) found.insert(found.end(), {two, {two[1], two[0]}});
+    const std::vector<int> three = even_radices(length, 3);
+    if (!three.empty() && (two.empty() || length > kLongConvolution)) found.push_back(three);
+  };
+  offer(prime - 1);
+  int padded = 2 * prime - 3;
+  while (largest_prime_factor(padded) > 7) ++padded;
+  if (found.empty() || largest_prime_factor(prime - 1) > kTinyPrime) offer(padded);
+  return found;
+}
+
+// A convolution scatters its accesses along its axis, so a copy stands between it and a contiguous one.
+Factoring with_primes(const Pass& pass, Factoring stages, const std::vector<Radix>& primes) {
+  const auto contiguous = [&](const Radix& prime, int64_t Axis::* stride) {
+    return std::ranges::find(pass.axes, prime.axis, &Axis::name)[0].*stride == 1;
+  };
+  const bool only_primes = stages.front().empty();
+  if (only_primes && !pass.source.real && !contiguous(primes.front(), &Axis::source_stride)) stages.clear();
+  auto at = stages.begin() + (stages.empty() ? 0 : 1);
+  for (const Radix& prime : primes) at = stages.insert(at, {prime}) + 1;
+  if (at == stages.end() && (pass.turn || pass.halves() || contiguous(primes.back(), &Axis::sink_stride)))
+    stages.emplace_back();
+  return stages;
+}
+
+}  // namespace
+
+std::vector<Factoring> factorings(const Pass& pass) {
+  constexpr size_t kKeptBesidePrimes = 12;
+  std::vector<Factoring> small = butterfly_factorings(pass);
+  std::vector<Radix> primes;
+  std::vector<std::vector<std::vector<int>>> choices;
+  for (const Axis& axis : pass.axes) {
+    for (const int64_t prime : prime_factors(axis.length / small_part(axis.length))) {
+      primes.push_back({axis.name, static_cast<int>(prime)});
+      choices.push_back(convolutions(static_cast<int>(prime)));
+    }
+  }
+  if (primes.empty()) return small;
+  small.resize(std::min(small.size(), small.front().front().empty() ? 1 : kKeptBesidePrimes));
+  std::vector<Factoring> all;
+  for (size_t choice = 0; choice < std::ranges::max(
+                                       choices, {}, [](const auto& some) { return some.size(); })
+                                       .size();
+       ++choice) {
+    for (size_t p = 0; p < primes.size(); ++p) primes[p].convolution = choices[p][choice % choices[p].size()];
+    for (const Factoring& stages : small) all.push_back(with_primes(pass, stages, primes));
   }
   return all;
 }

@@ -8,7 +8,7 @@
 namespace fftune {
 
 // The ways to deal a pass's axes into stages that fit a thread's registers: those with the fewest stages,
-// or up to two more, and of these the best balanced.
+// or up to two more, and of these the best balanced. Each large prime adds a convolution after the first.
 std::vector<Factoring> factorings(const Pass& pass);
 
 }  // namespace fftune

@@ -46,7 +46,18 @@ int registers_needed(const Pass& pass, const Schedule& schedule, const Tiling& t
   for (const Stage& stage : tiling.stages) {
     if (schedule.early) cells += twiddles_of(pass, tiling, stage) * Deal(stage, schedule).rounds;
   }
-  return cells * pass.cell_bytes() / 4 + kIndexRegisters;
+  int registers = cells * pass.cell_bytes() / 4 + kIndexRegisters;
+  if (pass.turn) {
+    const Stage& last = tiling.stages.back();
+    const int factors = tiling.held_cells(last) * pass.bytes({.real = pass.turn->real_factors}) / 4;
+    if (schedule.preload) registers += factors * Deal(last, schedule).rounds;
+  }
+  // A convolution's places are not a constant apart.
+  for (const Stage& stage : tiling.stages) {
+    if (stage.prime >= 0)
+      registers = std::max(registers, stage.held[0].count * (pass.cell_bytes() / 4 + 1) + kIndexRegisters);
+  }
+  return registers;
 }
 
 int registers_allowed(const Schedule& schedule, const DeviceLimits& limits) {
@@ -61,11 +72,13 @@ bool fits(const Pass& pass, const Schedule& schedule, const Tiling& tiling, cons
   if (schedule.blocks < 1 || schedule.blocks > limits.blocks_per_sm) return false;
   if (schedule.blocks * schedule.threads > limits.threads_per_sm) return false;
   if (registers_allowed(schedule, limits) < kMinRegisters) return false;
+  if (schedule.preload && !pass.turn) return false;
   if (schedule.packed && !(limits.has_packed_arithmetic() && pass.precision == Precision::f32)) return false;
   if (schedule.load == LoadHint::prefetching && !limits.has_prefetching_loads()) return false;
   if (schedule.ahead > 0 && !(limits.has_bulk_copy() && can_prefetch(pass, schedule.tile))) return false;
   const int64_t bulk = schedule.bulk ? bulk_cells(pass, schedule.tile) : 0;
-  if (schedule.bulk && (bulk == 0 || !limits.has_bulk_copy())) return false;
+  if (schedule.bulk && (bulk == 0 || !limits.has_bulk_copy() || tiling.stages.back().prime >= 0))
+    return false;
   return std::max(tiling.stages.size() > 1 ? tiling.cells() : 0, bulk) <=
          room_for_cells(pass, schedule, limits);
 }

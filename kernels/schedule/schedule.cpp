@@ -30,6 +30,7 @@ void for_each_knob(const Visitor& visit) {
   visit("bulk", &Schedule::bulk, none);
   visit("early", &Schedule::early, none);
   visit("primed", &Schedule::primed, none);
+  visit("preload", &Schedule::preload, none);
   visit("ahead", &Schedule::ahead, none);
   visit("packed", &Schedule::packed, none);
   visit("trigger", &Schedule::trigger, kTriggers);
@@ -47,8 +48,10 @@ int parse_number(std::string_view text) {
 std::vector<Radix> parse_stage(std::string_view text) {
   std::vector<Radix> stage;
   while (!text.empty() && text != kCopy) {
-    const size_t end = std::min(text.find_first_not_of("0123456789", 1), text.size());
-    stage.push_back({text[0], parse_number(text.substr(1, end - 1))});
+    const size_t end = std::min(text.find_first_not_of("0123456789:", 1), text.size());
+    const auto numbers = split(text.substr(1, end - 1), ':');
+    Radix& radix = stage.emplace_back(Radix{text[0], parse_number(numbers[0])});
+    std::transform(numbers.begin() + 1, numbers.end(), std::back_inserter(radix.convolution), parse_number);
     text.remove_prefix(end);
   }
   return stage;
@@ -85,7 +88,10 @@ Schedule with_changes(Schedule schedule, const Schedule& base, const Schedule& c
 
 std::string to_string(const std::vector<Radix>& stage) {
   std::string text(stage.empty() ? kCopy : "");
-  for (const auto& [axis, length] : stage) text += fmt::format("{}{}", axis, length);
+  for (const auto& [axis, length, convolution] : stage) {
+    text += fmt::format("{}{}", axis, length);
+    for (const int radix : convolution) text += fmt::format(":{}", radix);
+  }
   return text;
 }
 

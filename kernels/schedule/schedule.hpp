@@ -8,10 +8,16 @@
 
 namespace fftune {
 
+// The largest prime that a thread transforms in its registers.
+constexpr int kLargestButterfly = 47;
+
 // One factor of an axis's length.
 struct Radix {
   char axis = 'x';
   int length = 1;
+  // For a prime that has its stage to itself: the radices of the convolution by which Rader's algorithm
+  // transforms it. Their product is length - 1, or at least 2 * length - 3.
+  std::vector<int> convolution;
 
   auto operator<=>(const Radix&) const = default;
 };
@@ -33,11 +39,12 @@ struct Schedule {
   int blocks = 1;  // that must fit on an SM, which caps the registers
   LoadHint load = LoadHint::cached;
   StoreHint store = StoreHint::cached;
-  bool bulk = false;    // the sink's side of the tile moves through shared memory by bulk copy
-  bool early = false;   // twiddles are fetched into registers before the wait for the predecessor
-  bool primed = false;  // addresses in global memory are computed before that wait
-  int ahead = 0;        // if not 0, a block prefetches into L2 the tile of the block this many after it
-  bool packed = false;  // butterflies use instructions on pairs of f32
+  bool bulk = false;     // the sink's side of the tile moves through shared memory by bulk copy
+  bool early = false;    // twiddles are fetched into registers before the wait for the predecessor
+  bool primed = false;   // addresses in global memory are computed before that wait
+  bool preload = false;  // a filter's factors are fetched into registers before the first stage
+  int ahead = 0;         // if not 0, a block prefetches into L2 the tile of the block this many after it
+  bool packed = false;   // butterflies use instructions on pairs of f32
 
   // These change the launch but not the kernel.
   Trigger trigger = Trigger::last_stage;
@@ -54,6 +61,7 @@ Schedule with_changes(Schedule schedule, const Schedule& base, const Schedule& c
 
 std::string to_string(const std::vector<Radix>& stage);
 // As in "y4z8,z16 tile=1x16 threads=256 blocks=4 load=streaming early". Defaults are left out.
+// A convolution follows its prime, as in "z127:14:9".
 std::string to_string(const Schedule& schedule);
 Schedule parse_schedule(std::string_view text);
 

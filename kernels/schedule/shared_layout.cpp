@@ -40,6 +40,7 @@ class Search {
   Search(const Tiling& tiling, int64_t Digit::* major, int banks, int64_t max_cells)
       : tiling_(tiling), order_(tiling.digits.size()), banks_(banks), max_cells_(max_cells) {
     std::iota(order_.begin(), order_.end(), 0);
+    std::erase_if(order_, [&](int digit) { return tiling.digits[digit].prime >= 0; });
     std::ranges::stable_sort(order_, {}, [&](int digit) { return tiling.digits[digit].*major; });
     std::vector<int> pads(order_.size());
     try_pads(pads);
@@ -61,10 +62,10 @@ class Search {
 
  private:
   bool try_pads(const std::vector<int>& pads) {
-    SharedLayout layout{.strides = std::vector<int>(order_.size()), .cells = 1};
+    SharedLayout layout{.strides = std::vector<int>(tiling_.digits.size()), .cells = 1};
     for (size_t position = 0; position < order_.size(); ++position) {
       const int stride = layout.strides[order_[position]] = static_cast<int>(layout.cells) + pads[position];
-      layout.cells = int64_t{stride} * tiling_.digits[order_[position]].kept;
+      layout.cells = int64_t{stride} * tiling_.digits[order_[position]].room;
     }
     if (layout.cells > std::max(max_cells_, tiling_.cells())) return false;
     double total = 0;
@@ -121,12 +122,13 @@ SharedLayout lay_out(Tiling& tiling, int cell_bytes, int64_t max_cells) {
 bool exchange_stays_in_warp(const Tiling& tiling, const Schedule& schedule, size_t first) {
   const Stage& writer = tiling.stages[first];
   const Stage& reader = tiling.stages[first + 1];
+  if (writer.prime >= 0 || reader.prime >= 0) return false;
   const Deal writers(writer, schedule);
   const Deal readers(reader, schedule);
   std::vector<int> digits(tiling.digits.size());
   for (int64_t cell = 0; cell < tiling.cells(); ++cell) {
     if (writers.warp_of(task_of(writer, digits)) != readers.warp_of(task_of(reader, digits))) return false;
-    for (size_t d = 0; d < digits.size() && ++digits[d] == tiling.digits[d].kept; ++d) digits[d] = 0;
+    for (size_t d = 0; d < digits.size() && ++digits[d] == tiling.digits[d].room; ++d) digits[d] = 0;
   }
   return true;
 }

@@ -1,7 +1,9 @@
 #include "kernels/schedule/tiling.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include "runtime/support/factors.hpp"
 #include "runtime/support/failure.hpp"
 
 namespace fftune {
@@ -18,31 +20,69 @@ int product(const std::vector<Range>& ranges) {
   return total;
 }
 
-Tiling::Tiling(const Pass& pass, const Factoring& factoring, const std::vector<int>& tile)
-    : stages(factoring.size()) {
+void Tiling::add_digit(const Pass& pass, const Radix& radix, std::vector<int>& done) {
+  const auto axis = std::ranges::find(pass.axes, radix.axis, &Axis::name);
+  const auto a = static_cast<int>(axis - pass.axes.begin());
+  const int extent = radix.length;
+  if (axis == pass.axes.end() || extent < 2 || axis->length / done[a] % extent != 0) {
+    refuse("the recipe's radices do not divide its axes");
+  }
+  const int span = axis->length / done[a] / extent;
+  stages.back().held.push_back({static_cast<int>(digits.size()), extent});
+  digits.push_back(
+      {extent, extent, a, -1, span, done[a], span * axis->source_stride, done[a] * axis->sink_stride});
+  done[a] *= extent;
+}
+
+// Replaces the last stage, which holds a prime.
+void Tiling::add_convolution(const Pass& pass, const std::vector<int>& radices) {
+  const int prime = static_cast<int>(digits.size()) - 1;
+  const int extent = digits[prime].extent;
+  const int length = std::accumulate(radices.begin(), radices.end(), 1, std::multiplies{});
+  if (radices.size() < 2 || largest_prime_factor(extent) != extent ||
+      (length != extent - 1 && length < 2 * extent - 3))
+    refuse("the recipe's convolution does not suit its prime");
+  digits[prime].room = length + 1;
+  int weight = 1;
+  for (const int radix : radices) {
+    digits.push_back({radix, radix, static_cast<int>(pass.axes.size()) + prime, -1, length / weight / radix,
+                      weight, 0, 0, 1, prime});
+    weight *= radix;
+  }
+  const size_t origin = stages.back().origin;
+  stages.pop_back();
+  const int parts = 2 * static_cast<int>(radices.size()) - 1;
+  for (int part = 0; part < parts; ++part) {
+    const int inner = std::min(part, parts - 1 - part);
+    stages.push_back({.held = {{prime + 1 + inner, radices[inner]}},
+                      .origin = origin,
+                      .prime = prime,
+                      .part = part,
+                      .parts = parts});
+  }
+}
+
+Tiling::Tiling(const Pass& pass, const Factoring& factoring, const std::vector<int>& tile) {
   if (tile.size() != pass.loops.size()) refuse("the recipe's tile does not fit its pass");
   std::vector<int> done(pass.axes.size(), 1);
-  for (size_t s = 0; s < stages.size(); ++s) {
-    for (const auto& [name, radix] : factoring[s]) {
-      const auto axis = std::ranges::find(pass.axes, name, &Axis::name);
-      const auto a = static_cast<int>(axis - pass.axes.begin());
-      if (axis == pass.axes.end() || radix < 2 || axis->length / done[a] % radix != 0) {
-        refuse("the recipe's radices do not divide its axes");
-      }
-      const int span = axis->length / done[a] / radix;
-      stages[s].held.push_back({static_cast<int>(digits.size()), radix});
-      digits.push_back(
-          {radix, radix, a, -1, span, done[a], span * axis->source_stride, done[a] * axis->sink_stride});
-      done[a] *= radix;
+  for (size_t s = 0; s < factoring.size(); ++s) {
+    stages.push_back({.origin = s});
+    for (const Radix& radix : factoring[s]) {
+      add_digit(pass, radix, done);
+      if (radix.convolution.empty()) continue;
+      if (factoring[s].size() > 1) refuse("a convolution needs a stage of its own");
+      add_convolution(pass, radix.convolution);
     }
   }
+  // A convolution reads and writes its first value apart from the others.
+  if ((pass.source.real && stages.front().prime >= 0) || (pass.turn && stages.back().prime >= 0))
+    refuse("a convolution can neither start a real transform nor meet a filter's factors");
   if (!std::ranges::equal(done, pass.axes, {}, {}, &Axis::length))
     refuse("the recipe leaves an axis unfinished");
-  if (pass.halves() && !digits.empty()) {
-    if (stages[0].held.empty()) refuse("the recipe's first stage is empty");
+  if (pass.halves() && !stages[0].held.empty()) {
     std::ranges::stable_sort(stages[0].held, std::greater{}, &Range::count);  // the largest wastes least
     halved = stages[0].held[0].digit;
-    digits[halved].kept = digits[halved].extent / 2 + 1;
+    digits[halved].room = digits[halved].kept = digits[halved].extent / 2 + 1;
   }
   for (int l = 0; l < std::ssize(tile); ++l) {
     const Loop& loop = pass.loops[l];
@@ -58,7 +98,9 @@ Tiling::Tiling(const Pass& pass, const Factoring& factoring, const std::vector<i
       *only = {only->digit, only->count / kMatrixLanes, kMatrixLanes};
     }
     for (int d = 0; d < std::ssize(digits); ++d) {
-      if (std::ranges::count(stage.held, d, &Range::digit) == 0) stage.lanes.push_back({d, digits[d].kept});
+      const bool elsewhere = d == stage.prime || (digits[d].prime >= 0 && digits[d].prime != stage.prime);
+      if (!elsewhere && std::ranges::count(stage.held, d, &Range::digit) == 0)
+        stage.lanes.push_back({d, digits[d].kept});
     }
     const bool follows_sink = &stage == &stages.back() && stages.size() > 1;
     order_lanes(stage, follows_sink ? &Digit::sink_stride : &Digit::source_stride);
@@ -67,12 +109,15 @@ Tiling::Tiling(const Pass& pass, const Factoring& factoring, const std::vector<i
 
 void Tiling::order_lanes(Stage& stage, int64_t Digit::* stride) const {
   std::ranges::sort(stage.lanes.begin() + (stage.matrix ? 1 : 0), stage.lanes.end(), {},
-                    [&](const Range& lane) { return std::pair(digits[lane.digit].*stride, lane.digit); });
+                    [&](const Range& lane) {
+                      // A convolution's digits scatter, so they come last.
+                      return std::tuple(digits[lane.digit].prime, digits[lane.digit].*stride, lane.digit);
+                    });
 }
 
 int64_t Tiling::cells() const {
   int64_t total = 1;
-  for (const Digit& digit : digits) total *= digit.kept;
+  for (const Digit& digit : digits) total *= digit.room;
   return total;
 }
 
@@ -93,11 +138,17 @@ int twiddles_of(const Pass& pass, const Tiling& tiling, const Stage& stage) {
     const Digit& digit = tiling.digits[held.digit];
     count += roots_of(pass, digit) * (stage.matrix ? held.count : digit.kept - 1);
   }
+  if (stage.prime >= 0) {
+    if (2 * stage.part + 1 == stage.parts) count += stage.held[0].count;
+    if (stage.part == 0) count += stage.held[0].count * roots_of(pass, tiling.digits[stage.prime]);
+  }
   return count;
 }
 
 int64_t bulk_cells(const Pass& pass, const std::vector<int>& tile) {
   const auto aligned = [&](int64_t cells) { return cells * pass.cell_bytes() % kBulkAlignment == 0; };
+  if (pass.turn || (pass.sink.fold && !pass.transposed) || (pass.continuation && pass.continuation->real))
+    return 0;
   int64_t cells = 1;
   int64_t last = 0;
   for (const Axis& axis : pass.axes) {
@@ -124,7 +175,8 @@ bool can_prefetch(const Pass& pass, const std::vector<int>& tile) {
     const bool contiguous = l > 0 && (pass.transposed ? loop.sink_stride : loop.source_stride) == 1;
     if (loop.count % tile[l] != 0 && !contiguous) return false;
   }
-  return !pass.input().fold;
+  const bool padded = std::ranges::any_of(pass.axes, [](const Axis& axis) { return axis.filled > 0; });
+  return !pass.input().fold && !(pass.transposed ? pass.continuation && pass.continuation->real : padded);
 }
 
 Grid grid_of(const Pass& pass, const std::vector<int>& tile) {

@@ -21,6 +21,10 @@ struct Digit {
   int weight = 1;  // its output index is the sum of digit * weight
   int64_t source_stride = 0;
   int64_t sink_stride = 0;
+  // The values that it takes up in shared memory. A prime makes room for its convolution, whose own digits
+  // take none and lie along an axis of their own.
+  int room = kept;
+  int prime = -1;  // for a digit of a convolution
 };
 
 // The values 0, step, 2 * step, ... of a digit.
@@ -36,6 +40,10 @@ struct Stage {
   std::vector<Range> held;   // in the order they are transformed
   std::vector<Range> lanes;  // fastest first; a task is one setting of these
   bool matrix = false;       // four lanes share a butterfly
+  size_t origin = 0;         // among the schedule's stages
+  // A prime's convolution runs as several stages in a row: there through its digits, and back.
+  int prime = -1;
+  int part = 0, parts = 1;
 
   int tasks() const { return product(lanes); }
 };
@@ -45,6 +53,7 @@ struct Tiling {
   std::vector<Stage> stages;
   // The first digit of a real transform. Its outputs past the middle are mirror images and are not computed;
   // all that follows is a complex transform, whose results past kx = nx / 2 are stored conjugated at -k.
+  // A real transform that starts with a copy has none, and computes the whole spectrum.
   int halved = -1;
 
   // The lanes of the first stage follow the source, and those of the last the sink.
@@ -56,6 +65,10 @@ struct Tiling {
   int held_cells(const Stage& stage) const;
   // Sorts lanes by one of a digit's strides. A matrix stage's four stay first.
   void order_lanes(Stage& stage, int64_t Digit::* stride) const;
+
+ private:
+  void add_digit(const Pass& pass, const Radix& radix, std::vector<int>& done);
+  void add_convolution(const Pass& pass, const std::vector<int>& radices);
 };
 
 // How a stage's tasks are dealt to threads, one to each in every round.

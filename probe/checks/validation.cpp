@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "kernels/factors.hpp"
+#include "runtime/support/factors.hpp"
 #include "runtime/support/failure.hpp"
 
 namespace fftune {

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <numeric>
 
-#include "kernels/factors.hpp"
+#include "runtime/support/factors.hpp"
 
 namespace fftune {
 namespace {

@@ -8,6 +8,9 @@
 
 namespace fftune {
 
+// g^n modulo a prime, for its least primitive root g.
+int power_of_root(int prime, int64_t n);
+
 // A kernel's table of complex constants, rounded from long double. Offsets count complex values.
 class Constants {
  public:
@@ -17,17 +20,24 @@ class Constants {
   int64_t twiddles(int rows, int columns, int sign);
   // The DFT matrix in the form that matrix_dft() reads.
   int64_t fragments(int radix, int sign);
+  // For Rader's algorithm, with g the prime's least primitive root and n below `length`: g^n modulo the
+  // prime; and the weights c for which exp(sign * 2 pi i g^n / prime) = sum of c[f] * exp(-2 pi i n f /
+  // length).
+  int64_t powers(int prime, int length);
+  int64_t convolution_weights(int prime, int length, int sign);
 
   const std::string& bytes() const { return bytes_; }
 
  private:
+  enum class Section : int { twiddles, fragments, powers, weights };
+
   // Registers a section, and says whether it still has to be written.
-  bool begin(int rows, int columns, int sign, int64_t& offset);
+  bool begin(Section section, int rows, int columns, int sign, int64_t& offset);
   void append(long double x, long double y);
 
   Precision precision_;
   std::string bytes_;
-  std::map<std::tuple<int, int, int>, int64_t> sections_;
+  std::map<std::tuple<Section, int, int, int>, int64_t> sections_;
 };
 
 }  // namespace fftune

@@ -5,10 +5,10 @@
 #include <ostream>
 
 #include "harness/checks/accuracy.hpp"
-#include "kernels/factors.hpp"
 #include "probe/checks/validation.hpp"
 #include "runtime/fallback/fallback.hpp"
 #include "runtime/launch/launcher.hpp"
+#include "runtime/support/factors.hpp"
 #include "runtime/support/parallel.hpp"
 #include "tuner/commands/files/export.hpp"
 #include "tuner/commands/gpu/gpu_run.hpp"

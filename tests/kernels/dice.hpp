@@ -1,0 +1,135 @@
+// Seeded random workloads, each under a random recipe of a family taken in turn.
+#pragma once
+
+#include <random>
+
+#include "kernels/runner.hpp"
+#include "kernels/schedule/tiling.hpp"
+#include "runtime/support/factors.hpp"
+
+namespace fftune {
+
+enum class Sort : int { transform, chunked, filter, layout, large_prime, long_axis };
+
+struct Case {
+  Workload workload;
+  Recipe recipe;
+};
+
+class Dice {
+ public:
+  Dice(Sort sort, int seed) : sort_(sort), seed_(seed), bits_(seed + 1000 * static_cast<int>(sort)) {}
+
+  Case roll(const DeviceLimits& limits) {
+    constexpr int kTriesForEachFamily = 200;
+    for (int tries = 0;; ++tries) {
+      const Workload workload = any_workload();
+      const auto found = decompositions(families()[(seed_ + tries / kTriesForEachFamily) % families().size()],
+                                        workload, limits);
+      if (found.empty()) continue;
+      const Decomposition decomposition =
+          sort_ == Sort::long_axis && below(2) == 0 ? found.back() : pick(found);
+      const bool chunked = sort_ == Sort::chunked || (sort_ != Sort::transform && below(4) == 0);
+      if (chunked && !decomposition.can_be_chunked) continue;
+      const int threads = chunked ? 32 << below(3) : 0;
+      Recipe recipe{decomposition.name()};
+      for (const Pass& pass : decomposition.passes) {
+        const auto ranked = ranked_candidates(pass, workload.batch, limits, 16, threads);
+        if (ranked.empty()) break;
+        const bool may_prefetch = !chunked || recipe.schedules.empty();
+        Schedule& schedule = recipe.schedules.emplace_back(pick(ranked).schedule);
+        for (int steps = below(5); steps > 0; --steps) {
+          const Schedule next = pick(kernel_neighbours(pass, workload.batch, schedule, limits));
+          if (!chunked || next.threads == threads) schedule = next;
+        }
+        // No grid this small is offered hints, prefetching or chunks.
+        schedule.load = static_cast<LoadHint>(below(3));
+        schedule.store = static_cast<StoreHint>(below(2));
+        if (may_prefetch && limits.has_bulk_copy() && can_prefetch(pass, schedule.tile))
+          schedule.ahead = below(3);
+      }
+      if (recipe.schedules.size() < decomposition.passes.size()) continue;
+      if (chunked) recipe.schedules[0].chunk = 1 + below(3);
+      return {workload, recipe};
+    }
+  }
+
+ private:
+  int below(size_t bound) { return static_cast<int>(bits_() % bound); }
+
+  template <class T>
+  T pick(const std::vector<T>& values) {
+    return values.at(below(values.size()));
+  }
+
+  int64_t any_length() {
+    const int sort = below(8);
+    if (sort < 2) return 1 + below(3);
+    const int64_t length = sort < 5 ? 4 * (1 + below(12)) : 1 + below(sort == 7 ? 2048 : 50);
+    return largest_prime_factor(length) > kLargestButterfly && below(3) > 0 ? any_length() : length;
+  }
+
+  int64_t with_large_prime() {
+    int64_t prime = kLargestButterfly + 1 + below(below(3) == 0 ? kLargestPrime - kLargestButterfly : 80);
+    while (largest_prime_factor(prime) != prime) ++prime;
+    return prime * pick(std::vector{1, 1, 2, 3, 4, 53});
+  }
+
+  // Padded rows, a window, every other value, or interleaved fields.
+  Strides any_strides(const Workload& workload, int64_t row) {
+    const bool interleaved = below(3) == 0;
+    const int64_t x = interleaved ? workload.batch + below(2) : pick(std::vector{1, 1, 1, 2});
+    const int64_t y = x * (row + pick(std::vector{0, 1, 4}));
+    const int64_t z = y * (workload.ny + below(3));
+    return {interleaved ? 1 : z * workload.nz + pick(std::vector{0, 0, 3}), z, y, x};
+  }
+
+  void add_strides(Workload& workload) {
+    Strides signal = any_strides(workload, workload.nx);
+    Strides spectrum = any_strides(workload, workload.nf());
+    if (workload.inplace) {
+      signal = spectrum;
+      for (size_t i = 0; i < 3 && workload.real(); ++i) signal[i] *= 2;
+    } else if (below(3) == 0) {
+      (below(2) == 0 ? signal : spectrum) = {};
+    }
+    workload.in_strides = workload.inverse() ? spectrum : signal;
+    workload.out_strides = workload.inverse() ? signal : spectrum;
+  }
+
+  void make_filter(Workload& workload) {
+    workload.kind = workload.real() ? Kind::filter : Kind::cfilter;
+    workload.real_factors = below(2) == 0;
+    if (below(2) == 0) return;
+    const auto part = [&](int64_t length) {
+      return pick(std::vector<int64_t>{length, (length + 1) / 2, 1 + below(length)});
+    };
+    workload.from = {part(workload.nz), part(workload.ny), part(workload.nx)};
+  }
+
+  Workload any_workload() {
+    while (true) {
+      Workload workload{pick(std::vector{Kind::r2c, Kind::c2r, Kind::r2c, Kind::c2r, Kind::c2c, Kind::ic2c}),
+                        pick(std::vector{Precision::f32, Precision::f64}),
+                        any_length(),
+                        any_length(),
+                        any_length(),
+                        sort_ == Sort::chunked ? 1 + below(9) : pick(std::vector{1, 1, 2, 5}),
+                        below(4) == 0};
+      int64_t& axis = *pick(std::vector{&workload.nz, &workload.ny, &workload.nx});
+      if (sort_ == Sort::large_prime) axis = with_large_prime();
+      if (sort_ == Sort::long_axis) axis = 1025 + below(16384 - 1024);
+      if (workload.points() * workload.batch > 60'000) continue;
+      const int extra = sort_ >= Sort::large_prime ? below(4) : -1;
+      if (sort_ == Sort::filter || extra == 0) make_filter(workload);
+      if (sort_ == Sort::layout || extra == 1) add_strides(workload);
+      if (const auto valid = workload.with_batch(workload.batch)) return *valid;
+    }
+  }
+
+  Sort sort_;
+  int seed_;
+  std::mt19937 bits_;
+};
+
+}  // namespace fftune
