@@ -31,16 +31,16 @@ constexpr std::array<Architecture, 10> kArchitectures{{
 
 struct Target {
   std::string_view key, name;
-  int architecture, multiprocessors, l2_mib;
+  int architecture, multiprocessors, l2_mib, gigabytes_per_second, boost_megahertz;
 };
 
 constexpr std::array<Target, 6> kTargets{{
-    {"b200", "NVIDIA B200", 100, 148, 126},
-    {"rtx5090", "NVIDIA GeForce RTX 5090", 120, 170, 96},
-    {"h100", "NVIDIA H100", 90, 132, 50},
-    {"h200", "NVIDIA H200", 90, 132, 60},
-    {"a100", "NVIDIA A100", 80, 108, 40},
-    {"rtx4090", "NVIDIA GeForce RTX 4090", 89, 128, 72},
+    {"b200", "NVIDIA B200", 100, 148, 126, 7700, 1965},
+    {"rtx5090", "NVIDIA GeForce RTX 5090", 120, 170, 96, 1792, 2407},
+    {"h100", "NVIDIA H100", 90, 132, 50, 3352, 1980},
+    {"h200", "NVIDIA H200", 90, 132, 60, 4814, 1980},
+    {"a100", "NVIDIA A100", 80, 108, 40, 1555, 1410},
+    {"rtx4090", "NVIDIA GeForce RTX 4090", 89, 128, 72, 1008, 2520},
 }};
 
 }  // namespace
@@ -64,13 +64,18 @@ DeviceLimits target_limits(std::string_view name) {
 std::optional<DeviceLimits> limits_of_architecture(const GpuModel& gpu) {
   const auto* known = std::ranges::find(kArchitectures, gpu.architecture, &Architecture::number);
   if (known == kArchitectures.end()) return std::nullopt;
+  const auto* card =
+      std::ranges::find_if(kTargets, [&](const Target& target) { return gpu.name.starts_with(target.name); });
+  if (card == kTargets.end()) card = std::ranges::find(kTargets, "h100", &Target::key);
   const int reserved_kib = gpu.architecture >= 80 ? 1 : 0;
   return DeviceLimits{.model = gpu,
                       .shared_per_block = (known->shared_kib_per_sm - reserved_kib) << 10,
                       .shared_per_sm = known->shared_kib_per_sm << 10,
                       .threads_per_sm = known->threads_per_sm,
                       .blocks_per_sm = known->blocks_per_sm,
-                      .f32_per_f64 = known->f32_per_f64};
+                      .f32_per_f64 = known->f32_per_f64,
+                      .dram_bytes_per_cycle = 1e3 * card->gigabytes_per_second / card->boost_megahertz *
+                                              gpu.multiprocessors / card->multiprocessors};
 }
 
 DeviceLimits held_to(DeviceLimits gpu, const DeviceLimits& target) {

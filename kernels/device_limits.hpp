@@ -17,8 +17,10 @@ struct DeviceLimits {
   int threads_per_sm = 0;
   int blocks_per_sm = 0;
   int registers_per_sm = 65536;
-  int f32_per_f64 = 2;  // ratio of arithmetic rates
+  int f32_per_f64 = 2;              // ratio of arithmetic rates
+  double dram_bytes_per_cycle = 0;  // at its peak, for the whole GPU, in cycles of an SM
 
+  int f32_lanes() const { return model.architecture <= 80 ? 64 : 128; }  // of an SM
   bool has_dependent_launch() const { return model.architecture >= 90; }
   bool has_bulk_copy() const { return model.architecture >= 90; }
   bool has_packed_arithmetic() const { return model.architecture / 10 == 10; }
@@ -30,6 +32,7 @@ struct DeviceLimits {
 std::vector<std::string> target_names();
 DeviceLimits target_limits(std::string_view name);
 // Tables and databases hold no limits. Those that shape a kernel are the same throughout an architecture.
+// The bandwidth is the published one for a target, and for another card an H100's for each SM.
 std::optional<DeviceLimits> limits_of_architecture(const GpuModel& gpu);
 
 // `gpu`, with no more room per block or SM than `target` has.

@@ -20,13 +20,6 @@ const Family& family_of(const Recipe& recipe) {
   return *family;
 }
 
-Decomposition decomposition_of(const Workload& workload, const Recipe& recipe, const DeviceLimits& limits) {
-  for (Decomposition& found : decompositions(family_of(recipe), workload, limits)) {
-    if (found.name() == recipe.decomposition && found.passes.size() == recipe.schedules.size()) return found;
-  }
-  refuse(fmt::format("'{}' does not apply to {}", recipe.decomposition, to_string(workload)));
-}
-
 // What the fast kernel needs of the caller's buffer in this role.
 int alignment_needed(const Pass& pass, const Schedule& schedule, Role role) {
   int bytes = scalar_bytes(pass.precision);
@@ -73,6 +66,13 @@ std::string in_words(const Recipe& recipe) {
   if (recipe.chunked())
     text += fmt::format(" The passes overlap, on chunks of {} of the batch.", recipe.schedules[0].chunk);
   return text;
+}
+
+Decomposition decomposition_of(const Workload& workload, const Recipe& recipe, const DeviceLimits& limits) {
+  for (Decomposition& found : decompositions(family_of(recipe), workload, limits)) {
+    if (found.name() == recipe.decomposition && found.passes.size() == recipe.schedules.size()) return found;
+  }
+  refuse(fmt::format("'{}' does not apply to {}", recipe.decomposition, to_string(workload)));
 }
 
 Draft draft_program(const Workload& workload, const Recipe& recipe, const DeviceLimits& limits,

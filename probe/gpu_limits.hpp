@@ -14,7 +14,11 @@ inline DeviceLimits query_limits(int ordinal) {
           .threads_per_sm = attribute(cudaDevAttrMaxThreadsPerMultiProcessor),
           .blocks_per_sm = attribute(cudaDevAttrMaxBlocksPerMultiprocessor),
           .registers_per_sm = attribute(cudaDevAttrMaxRegistersPerMultiprocessor),
-          .f32_per_f64 = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio)};
+          .f32_per_f64 = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio),
+          // Two transfers in each of the memory's cycles.
+          .dram_bytes_per_cycle = 2.0 * attribute(cudaDevAttrMemoryClockRate) /
+                                  std::max(attribute(cudaDevAttrClockRate), 1) *
+                                  attribute(cudaDevAttrGlobalMemoryBusWidth) / 8};
 }
 
 }  // namespace fftune

@@ -40,7 +40,7 @@ inline void from_json(const nlohmann::json& packed, Workload& workload) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuModel, name, architecture, multiprocessors, l2_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceLimits, model, shared_per_block, shared_per_sm, threads_per_sm,
-                                   blocks_per_sm, registers_per_sm, f32_per_f64)
+                                   blocks_per_sm, registers_per_sm, f32_per_f64, dram_bytes_per_cycle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuInfo, limits, uuid, driver, cufft)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SubjectRequest, kind, program)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Samples, calls, overhead)

@@ -8,7 +8,6 @@
 #include "kernels/ranking/cost_model.hpp"
 #include "kernels/ranking/factorings.hpp"
 #include "kernels/schedule/occupancy.hpp"
-#include "kernels/schedule/shared_layout.hpp"
 
 namespace fftune {
 namespace {
@@ -201,11 +200,9 @@ std::vector<Candidate> ranked_candidates(const Pass& pass, int64_t batch, const 
   std::vector<Candidate> candidates = rough_candidates(pass, batch, limits, chunked_threads);
   keep_varied_best(candidates, 2 * count + 16);
   for (auto& [schedule, cycles] : candidates) {
-    Tiling tiling(pass, schedule.stages, schedule.tile);
-    const SharedLayout layout = lay_out(tiling, pass.cell_bytes(), room_for_cells(pass, schedule, limits));
-    const Demand demand = demand_of(pass, batch, schedule, tiling, layout.conflicts, limits);
+    const Demand demand = demand_of(pass, batch, schedule, limits);
     cycles = predicted_cycles(demand);
-    set_usual_knobs(pass, schedule, tiling, demand, limits);
+    set_usual_knobs(pass, schedule, Tiling(pass, schedule.stages, schedule.tile), demand, limits);
   }
   keep_varied_best(candidates, count);
   return candidates;

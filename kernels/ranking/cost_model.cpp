@@ -6,15 +6,14 @@
 
 #include "kernels/emit/math/butterfly.hpp"
 #include "kernels/schedule/occupancy.hpp"
+#include "kernels/schedule/shared_layout.hpp"
 
 namespace fftune {
 namespace {
 
 constexpr double kSector = 32;
 constexpr double kLine = 128;
-constexpr double kF32Lanes = 128;
-constexpr double kL2BytesPerCycle = 24;  // for one SM while all are busy
-constexpr double kDramBytesPerCycle = 11;
+constexpr double kL2BytesPerCycle = 24;    // for one SM while all are busy
 constexpr double kIndexInstructions = 14;  // per task
 
 // What one warp-wide access to global memory costs.
@@ -88,10 +87,15 @@ double filled_share(const Pass& pass) {
 }
 
 // A sum that the largest term dominates, as resources partly overlap.
-double blend(std::initializer_list<double> terms, double power) {
+double blend(std::initializer_list<double> terms) {
   double sum = 0;
-  for (const double term : terms) sum += std::pow(term, power);
-  return std::pow(sum, 1 / power);
+  for (const double term : terms) sum += term * term * term * term;
+  return std::sqrt(std::sqrt(sum));
+}
+
+// A driver may report no bandwidth.
+double dram_cycles(double traffic, const DeviceLimits& limits) {
+  return traffic / std::max<double>(limits.dram_bytes_per_cycle, limits.model.multiprocessors);
 }
 
 }  // namespace
@@ -101,7 +105,7 @@ Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, cons
   const Coalescing source = coalescing(pass, schedule, tiling, false);
   const Coalescing sink = schedule.bulk ? Coalescing{pass.cell_bytes() * kWarp / kLine}
                                         : coalescing(pass, schedule, tiling, true);
-  const double lanes = kF32Lanes / (pass.precision == Precision::f64 ? limits.f32_per_f64 : 1);
+  const double lanes = 1.0 * limits.f32_lanes() / (pass.precision == Precision::f64 ? limits.f32_per_f64 : 1);
   const double cell_wavefronts = pass.cell_bytes() * kWarp / kLine;
   const double filled = filled_share(pass);
   const double factor_size = pass.turn && pass.turn->real_factors ? 0.5 : 1;
@@ -142,7 +146,7 @@ Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, cons
                                   work.twiddles * cell_wavefronts / 2);
     if (first) source_lines = warps * inputs * source.lines * filled;
     if (last) sink_lines = warps * cells * sink.lines * factor_size;
-    demand.latency += rounds * (instructions + work.operations * (kF32Lanes / lanes - 1));
+    demand.latency += rounds * (instructions + work.operations * (4 * kWarp / lanes - 1));
   }
   const auto tile_bytes = static_cast<double>(product(tiling.stages[0].held)) * tiling.stages[0].tasks() *
                           pass.bytes(pass.source);
@@ -160,7 +164,7 @@ Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, cons
   const double traffic = (read + written) * total * tile_bytes;
   demand.share_of_l2 = traffic / static_cast<double>(limits.model.l2_bytes);
   if (exceeds_l2(traffic, limits)) {
-    demand.memory = traffic / limits.model.multiprocessors / kDramBytesPerCycle;
+    demand.memory = dram_cycles(traffic, limits);
   }
   demand.resident_blocks = std::min<double>(schedule.blocks, demand.blocks);
   demand.waves = std::ceil(demand.blocks / schedule.blocks);
@@ -176,22 +180,31 @@ bool exceeds_l2(double traffic, const DeviceLimits& limits) {
 
 double chunked_cycles(double within_l2, double traffic, int64_t chunks, const DeviceLimits& limits) {
   constexpr double kBetweenChunks = 2400;
-  return blend({within_l2, traffic / limits.model.multiprocessors / kDramBytesPerCycle}, 4) +
+  constexpr double kDramEfficiency = 0.86;
+  return blend({within_l2, dram_cycles(traffic, limits) / kDramEfficiency}) +
          kBetweenChunks * static_cast<double>(chunks);
 }
 
-// The weights are a least-squares fit to passes timed alone on an H100.
-double predicted_cycles(const Demand& demand) {
-  constexpr double kLaunch = 1760;
-  const double core = std::max(1.7 * demand.issue, 2.1 * demand.arithmetic);
-  const double l1 = 1.2 * demand.wavefronts + 1.5 * demand.read_lines + 2 * demand.write_lines;
-  const double l2 = 0.1 * demand.reads + 2.4 * demand.writes;
-  const double dram =
-      demand.memory > 0 ? 0.84 * demand.memory + 1.6 * (demand.read_lines + demand.write_lines) : 0;
-  const double chain = 2.7 * demand.latency + 160 * demand.waves * demand.barriers + 230 * demand.blocks;
+Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, const DeviceLimits& limits) {
+  Tiling tiling(pass, schedule.stages, schedule.tile);
+  const SharedLayout layout = lay_out(tiling, pass.cell_bytes(), room_for_cells(pass, schedule, limits));
+  return demand_of(pass, batch, schedule, tiling, layout.conflicts, limits);
+}
+
+double predicted_cycles(const Demand& demand, const Weights& weights) {
+  const Weights& w = weights;
+  const double core = std::max(w.issue * demand.issue, w.arithmetic * demand.arithmetic);
+  const double l1 = w.wavefronts * demand.wavefronts + w.read_lines * demand.read_lines +
+                    w.write_lines * demand.write_lines;
+  const double l2 = w.reads * demand.reads + w.writes * demand.writes;
+  const double dram = demand.memory > 0
+                          ? w.memory * demand.memory + w.dram_lines * (demand.read_lines + demand.write_lines)
+                          : 0;
+  const double chain =
+      w.latency * demand.latency + w.barriers * demand.waves * demand.barriers + w.blocks * demand.blocks;
   // A block loads, computes and stores in turn, so only other blocks can fill its gaps.
-  const double exposed = 0.23 * (core + l1) / demand.resident_blocks;
-  return kLaunch + (blend({core, l1, std::max(l2, dram), chain}, 4) + exposed) * (1 + 0.02 * demand.spills);
+  const double exposed = w.exposed * (core + l1) / demand.resident_blocks;
+  return w.launch + (blend({core, l1, std::max(l2, dram), chain}) + exposed) * (1 + w.spills * demand.spills);
 }
 
 }  // namespace fftune

@@ -31,7 +31,22 @@ struct Demand {
 Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, const Tiling& tiling,
                  const std::vector<double>& conflicts, const DeviceLimits& limits);
 
-double predicted_cycles(const Demand& demand);
+// Cycles for each unit of a demand: a least-squares fit to passes timed alone on an H100. scripts/refit fits
+// them to any database.
+struct Weights {
+  double launch = 1760;
+  double issue = 1.7, arithmetic = 2.1;
+  double wavefronts = 1.2, read_lines = 1.5, write_lines = 2;
+  double reads = 0.1, writes = 2.4;
+  double memory = 0.98, dram_lines = 1.6;
+  double latency = 2.7, barriers = 160, blocks = 230;
+  double exposed = 0.23, spills = 0.02;
+};
+
+double predicted_cycles(const Demand& demand, const Weights& weights = {});
+
+// With the bank conflicts of the layout that the pass would get.
+Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, const DeviceLimits& limits);
 
 // Whether a pass that reads and writes this many bytes in all finds its data in DRAM.
 bool exceeds_l2(double traffic, const DeviceLimits& limits);

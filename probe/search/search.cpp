@@ -5,6 +5,7 @@
 #include <set>
 
 #include "runtime/support/failure.hpp"
+#include <numeric>
 
 namespace fftune {
 namespace {
@@ -15,11 +16,12 @@ constexpr size_t kMaxSeeds = 4;
 constexpr double kGain = 0.995;    // a change counts once it beats this share of the time before
 constexpr double kInReach = 1.08;  // a plan slower than the best by more is not walked from
 
+// One interrupted sample of the overhead can leave a time below zero.
 template <class Key>
 std::vector<Key> fastest_first(const std::map<Key, double>& times) {
   std::vector<Key> keys;
   for (const auto& [key, time] : times) {
-    if (std::isfinite(time)) keys.push_back(key);
+    if (std::isfinite(time) && time > 0) keys.push_back(key);
   }
   std::ranges::stable_sort(keys, {}, [&](const Key& key) { return times.at(key); });
   return keys;
@@ -30,19 +32,21 @@ Recipe with_schedule(Recipe recipe, size_t pass, const Schedule& schedule) {
   return recipe;
 }
 
-// The times of one decomposition's passes, each run alone.
+// The times of one decomposition's passes. Each runs alone or, where they share a kernel, with the others as the
+// model would have them.
 struct PassTimes {
   const RankedDecomposition* ranked;
   size_t look;  // candidates per pass that have been timed, or are about to be
   std::vector<std::map<Schedule, double>> times;
 
-  double best_sum() const {
-    double sum = 0;
+  double best_time() const {
+    std::vector<double> least;
     for (const auto& pass : times) {
-      const std::vector<Schedule> ranked = fastest_first(pass);
-      sum += ranked.empty() ? INFINITY : pass.at(ranked.front());
+      const std::vector<Schedule> fastest = fastest_first(pass);
+      if (fastest.empty()) return INFINITY;
+      least.push_back(pass.at(fastest.front()));
     }
-    return sum;
+    return ranked->chunked() ? std::ranges::min(least) : std::accumulate(least.begin(), least.end(), 0.0);
   }
 };
 
@@ -50,10 +54,10 @@ class Search {
  public:
   Search(const SearchSpace& space, const Effort& effort, const Screen& screen)
       : space_(space), effort_(effort), screen_(screen) {
-    std::set<std::string> families;
+    std::set<std::pair<std::string, bool>> families;
     for (const RankedDecomposition& ranked : space.ranking) {
       const bool favoured = studied_.size() < effort.decompositions;
-      const bool new_family = families.insert(ranked.decomposition.family).second;
+      const bool new_family = families.emplace(ranked.decomposition.family, ranked.chunked()).second;
       if (!favoured && !new_family) continue;
       const size_t look = favoured ? effort.first_look : effort.first_look / kOutsiderShare;
       studied_.push_back({&ranked, look, decltype(PassTimes::times)(ranked.candidates.size())});
@@ -62,7 +66,7 @@ class Search {
 
   void time_passes() {
     look();
-    std::ranges::stable_sort(studied_, {}, &PassTimes::best_sum);
+    std::ranges::stable_sort(studied_, {}, &PassTimes::best_time);
     for (PassTimes& passes : kept()) passes.look = effort_.looks();
     look();
   }
@@ -73,7 +77,7 @@ class Search {
       if (recipes.size() < kMaxSeeds && applies(seed)) recipes.push_back(seed);
     }
     for (const PassTimes& passes : studied_) {
-      if (!std::isfinite(passes.best_sum())) continue;
+      if (!std::isfinite(passes.best_time())) continue;
       Recipe best{passes.ranked->decomposition.name()};
       for (const auto& pass : passes.times) best.schedules.push_back(fastest_first(pass).front());
       recipes.push_back(best);
@@ -122,21 +126,28 @@ class Search {
 
   // Best ranks first, across all decompositions, so that a budget cuts off the least promising.
   void look() {
-    std::vector<Recipe> recipes;
-    std::vector<double*> slots;
-    for (size_t rank = 0; rank < effort_.looks(); ++rank) {
-      for (PassTimes& passes : studied_) {
-        for (size_t p = 0; p < passes.times.size() && rank < passes.look; ++p) {
-          const std::vector<Candidate>& ranked = passes.ranked->candidates[p];
-          if (rank >= ranked.size()) continue;
-          const Recipe empty{passes.ranked->decomposition.name(), std::vector<Schedule>(passes.times.size())};
-          recipes.push_back(with_schedule(empty, p, ranked[rank].schedule));
-          slots.push_back(&passes.times[p][ranked[rank].schedule]);
+    for (const bool chunked : {true, false}) {
+      std::vector<Recipe> recipes;
+      std::vector<double*> slots;
+      for (size_t rank = 0; rank < effort_.looks(); ++rank) {
+        for (PassTimes& passes : studied_) {
+          if (passes.ranked->chunked() != chunked || rank >= passes.look) continue;
+          Recipe others = passes.ranked->favourite();
+          if (!chunked) std::ranges::fill(others.schedules, Schedule{});
+          for (size_t p = 0; p < passes.times.size(); ++p) {
+            const std::vector<Candidate>& ranked = passes.ranked->candidates[p];
+            if (rank >= ranked.size()) continue;
+            recipes.push_back(with_schedule(others, p, ranked[rank].schedule));
+            slots.push_back(&passes.times[p][ranked[rank].schedule]);
+          }
         }
       }
+      const std::vector<double> times = screen_(chunked ? Scope::plan : Scope::pass, recipes);
+      for (size_t i = 0; i < slots.size(); ++i) {
+        *slots[i] = times[i];
+        if (chunked) plans_[recipes[i]] = times[i];
+      }
     }
-    const std::vector<double> times = screen_(Scope::pass, recipes);
-    for (size_t i = 0; i < slots.size(); ++i) *slots[i] = times[i];
   }
 
   void time_plans(const std::vector<Recipe>& recipes) {
@@ -158,25 +169,21 @@ class Search {
     return found;
   }
 
-  std::map<Recipe, size_t> neighbours(const Recipe& leader) const {
+  std::map<Recipe, size_t> around(const Recipe& leader) const {
     std::map<Recipe, size_t> changed_pass;
-    const std::vector<Pass>& passes = ranking_of(leader)->decomposition.passes;
-    for (size_t p = 0; p < passes.size(); ++p) {
-      const Schedule& schedule = leader.schedules[p];
-      for (const auto& some : {kernel_neighbours(passes[p], space_.workload.batch, schedule, space_.limits),
-                               launch_neighbours(passes[p], schedule, space_.limits)}) {
-        for (const Schedule& next : some) changed_pass[with_schedule(leader, p, next)] = p;
-      }
+    for (size_t p = 0; p < leader.schedules.size(); ++p) {
+      for (const Schedule& next : neighbours(ranking_of(leader)->decomposition, leader, p, space_.workload.batch, space_.limits))
+        changed_pass[with_schedule(leader, p, next)] = p;
     }
     return changed_pass;
   }
 
   // Tries each change alone, then piles up those that helped, best first.
   void step_from(const std::vector<Recipe>& leaders) {
-    std::vector<std::map<Recipe, size_t>> around;
+    std::vector<std::map<Recipe, size_t>> steps;
     std::vector<Recipe> recipes;
     for (const Recipe& leader : leaders) {
-      for (const auto& [recipe, pass] : around.emplace_back(neighbours(leader))) recipes.push_back(recipe);
+      for (const auto& [recipe, pass] : steps.emplace_back(around(leader))) recipes.push_back(recipe);
     }
     time_plans(recipes);
 
@@ -186,8 +193,8 @@ class Search {
       Recipe pile = leader;
       for (const Recipe& recipe : fastest_first(plans_)) {
         if (plans_.at(recipe) > kGain * plans_.at(leader)) break;
-        const auto changed = around[l].find(recipe);
-        if (changed == around[l].end()) continue;
+        const auto changed = steps[l].find(recipe);
+        if (changed == steps[l].end()) continue;
         const size_t p = changed->second;
         // What is already on the pile helped more, so it keeps the knobs that it has turned.
         pile.schedules[p] = with_changes(recipe.schedules[p], leader.schedules[p], pile.schedules[p]);

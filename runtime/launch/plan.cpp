@@ -6,6 +6,7 @@
 
 #include "runtime/fallback/fallback.hpp"
 #include "runtime/launch/launcher.hpp"
+#include "runtime/model/reach.hpp"
 #include "runtime/table/miss_log.hpp"
 
 namespace fftune {
@@ -138,8 +139,10 @@ void DevicePlan::load(const Entries* table, const fftune_options& options) {
   const std::string subject = to_string(workload_) + " on " + device_.model.name + ": ";
   std::string reasons;
   for (const std::string& reason : choice_.reasons) reasons += "; " + reason;
-  if (choice_.miss)
+  const std::string limit = beyond_our_kernels(workload_);
+  if (choice_.miss && limit.empty())
     reasons += "; to tune it, run `fftune campaign " + to_string(workload_) + " -o DIR --install`";
+  if (reasons.find(limit) == std::string::npos) reasons += "; " + limit;
   if (executor_) {
     description_ = subject + choice_.description + reasons;
     return;

@@ -10,6 +10,7 @@ endfunction()
 
 fftune_benchmark(on_demand fftune fftune_probe)
 add_dependencies(on_demand_benchmark fftune_planner_library)
+fftune_benchmark(cost_model fftune_kernels fftune_plans_db)
 fftune_benchmark(permutation fftune_harness benchmark::benchmark)
 fftune_benchmark(runtime fftune fftune_runtime benchmark::benchmark)
 fftune_benchmark(store fftune_reports)

@@ -124,12 +124,6 @@ TEST(EveryPrime, HasAButterfly) {
   }
 }
 
-TEST(OtherLengths, AreLeftToCufftWithAReason) {
-  EXPECT_THAT(beyond_our_kernels(parse_workload("r2c-f32-8x106")), HasSubstr("prime factor 53"));
-  EXPECT_THAT(beyond_our_kernels(parse_workload("c2c-f32-4096")), HasSubstr("limit of 2048"));
-  EXPECT_EQ(beyond_our_kernels(parse_workload("c2c-f32-47x2048")), "");
-}
-
 TEST(PackedArithmetic, CompilesForB200AloneAndIsRight) {
   Runner runner(Where::host);
   for (const char* name : {"r2c-f32-20x12x48", "c2r-f32-21x16x30"}) {

@@ -17,11 +17,11 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-  struct Contexts {
-    SharedLibrary library{{"libcuda.so.1"}, FFTUNE_ERROR_CUDA};
-    // cuCtxCreate has another signature in each major version of CUDA.
-    CUresult (*create)(CUcontext*, unsigned, CUdevice) = library.function<decltype(create)>("cuCtxCreate_v2");
-    FFTUNE_IMPORT(cuCtxDestroy);
+struct Contexts {
+  SharedLibrary library{{"libcuda.so.1"}, FFTUNE_ERROR_CUDA};
+  // cuCtxCreate has another signature in each major version of CUDA.
+  CUresult (*create)(CUcontext*, unsigned, CUdevice) = library.function<decltype(create)>("cuCtxCreate_v2");
+  FFTUNE_IMPORT(cuCtxDestroy);
 };
 
 class GpuPlan : public testing::Test {
@@ -49,6 +49,11 @@ TEST_F(GpuPlan, CubinThatTheDriverRefusesIsAMiss) {
   EXPECT_THAT(plan.describe(), HasSubstr("refused by the driver"));
   EXPECT_THAT([&] { Plan(table, workload("r2c-f32-8"), {.forbid_fallback = 1}); },
               ThrowsMessage<Error>(HasSubstr("the options forbid cuFFT")));
+}
+
+TEST_F(GpuPlan, WhatNoKernelServesNamesTheLimitAndAdvisesNoTuning) {
+  EXPECT_THAT(Plan(table_of({}), workload("c2c-f32-1031")).describe(),
+              AllOf(HasSubstr("the prime factor 1031"), Not(HasSubstr("fftune campaign"))));
 }
 
 TEST_F(GpuPlan, OnlyUntunedWorkloadsAreLogged) {

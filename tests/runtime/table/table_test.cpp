@@ -87,6 +87,16 @@ TEST(TableFormat, WhatIsUnknownCostsOnlyItsEntryAndIsAMissWithAReason) {
   }
 }
 
+TEST(TableFormat, AChunkedStepIsAFeatureThatMakesVersion2) {
+  Entry entry = sample_table::entry("r2c-f32-8");
+  entry.program->variants[0].steps[0].chunks = {5, 2};
+  const std::string bytes = encode_table({entry});
+  EXPECT_EQ(bytes[8], 2);
+  EXPECT_THAT(bytes, HasSubstr(R"("features":["launch","chunks"])"));
+  const Chunks read = decode_table(bytes, "").at(0).program->variants[0].steps[0].chunks;
+  EXPECT_EQ(std::tuple(read.rounds(11), read.launched(11), read.in_flight(11)), std::tuple(4, 5, 10));
+}
+
 TEST(TableFormat, EvidenceMayGainAndLackFields) {
   const Entries entries = decode_table(with_edited_index(R"("cufft_us":3.25)", R"("watts":[700])"), "");
   EXPECT_EQ(entries.at(0).evidence.cufft_us, 0);
@@ -142,7 +152,8 @@ TEST(TableSearch, BadTableIsSkippedInAFolderAndAnErrorWhereNamed) {
 }
 
 TEST(TableFormat, ExcerptHasTheEntriesOfOneShapeWholeAndStillNoticesDamage) {
-  Entries entries{sample_table::entry("c2r-f32-8"), sample_table::entry("r2c-f32-8-b3"), sample_table::entry("r2c-f64-8"), sample_table::entry("r2c-f32-8")};
+  Entries entries{sample_table::entry("c2r-f32-8"), sample_table::entry("r2c-f32-8-b3"),
+                  sample_table::entry("r2c-f64-8"), sample_table::entry("r2c-f32-8")};
   entries[0].evidence.note = R"(}"{\)";
   entries[1].evidence.on_demand = true;
   entries[1].evidence.bare_cufft_us = 2.5;

@@ -50,7 +50,7 @@ void print_entry(const Entry& entry, std::ostream& out) {
                                 variant.output_alignment));
     for (const Step& step : variant.steps) {
       fact("  kernel", fmt::format("{}: {} blocks of {} threads, {} bytes shared", digest(*step.code),
-                                   step.grid.blocks(entry.workload.batch), step.threads, step.shared_bytes));
+                                   step.blocks(entry.workload.batch), step.threads, step.shared_bytes));
     }
   }
 }
@@ -63,7 +63,7 @@ nlohmann::json describe(const Entry& entry) {
     json kernels = json::array();
     for (const Step& step : variant.steps) {
       kernels.push_back({{"digest", digest(*step.code)},
-                         {"blocks", step.grid.blocks(entry.workload.batch)},
+                         {"blocks", step.blocks(entry.workload.batch)},
                          {"threads", step.threads},
                          {"shared_bytes", step.shared_bytes}});
     }

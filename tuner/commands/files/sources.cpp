@@ -25,7 +25,7 @@ std::string heading(const Entry& entry, const Step& step, size_t pass, size_t pa
   return fmt::format(
       "// {} on {}, pass {} of {}\n// {}\n// {} blocks of {} threads, {} bytes of shared memory\n",
       entry.name(), in_comment(to_string(entry.gpu)), pass + 1, passes, in_comment(entry.evidence.recipe),
-      step.grid.blocks(entry.workload.batch), step.threads, step.shared_bytes);
+      step.blocks(entry.workload.batch), step.threads, step.shared_bytes);
 }
 
 int write_kernels(const Entry& entry, const std::filesystem::path& folder) {
