@@ -84,7 +84,8 @@ Accounts read_ledgers(const std::filesystem::path& folder) {
       Row row;
       std::memcpy(&row, bytes.data() + at, sizeof row);
       if (row.tally.calls == 0) continue;
-      accounts.tallies[{text_of(row.name), text_of(row.note), row.served != 0, row.standing, row.device}] += row.tally;
+      accounts.tallies[{text_of(row.name), text_of(row.note), row.served != 0, row.standing, row.device}] +=
+          row.tally;
     }
   }
   return accounts;

@@ -1,5 +1,5 @@
-// cuFFT's interface. Each handle is the real cuFFT's, which sees every call but the transforms that we serve, and
-// so decides what is valid.
+// cuFFT's interface. Each handle is the real cuFFT's, which sees every call but the transforms that we serve,
+// and so decides what is valid.
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -104,8 +104,9 @@ cufftResult withdraw(const Request& request) {
 
 template <auto Reader>
 cufftResult create_and_plan(const Request& request) {
-  return forward_then(
-      request, [&] { Handles::get().add(*request.at<cufftHandle*>(0))->plan(request.read(Reader, 1).layout); });
+  return forward_then(request, [&] {
+    Handles::get().add(*request.at<cufftHandle*>(0))->plan(request.read(Reader, 1).layout);
+  });
 }
 
 template <auto Reader>
@@ -176,14 +177,14 @@ Function real_function(const char* name) {
 }  // namespace
 
 // The label gives the function cuFFT's name, which the header has declared with other parameters.
-#define FFTUNE_EXPORT(name, ...)                                                                            \
-  extern "C" FFTUNE_API cufftResult exported_##name(Word, Word, Word, Word, Word, Word, Word, Word, Word,   \
-                                                    Word, Word, Word, Word, Word, Word, Word) noexcept      \
-      __asm__(#name);                                                                                       \
-  cufftResult exported_##name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i,       \
-                              Word j, Word k, Word l, Word m, Word n, Word o, Word p) noexcept {            \
-    static const Function real = real_function(#name);                                                      \
-    return __VA_ARGS__({real, {a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p}});                           \
+#define FFTUNE_EXPORT(name, ...)                                                                          \
+  extern "C" FFTUNE_API cufftResult exported_##name(Word, Word, Word, Word, Word, Word, Word, Word, Word, \
+                                                    Word, Word, Word, Word, Word, Word,                   \
+                                                    Word) noexcept __asm__(#name);                        \
+  cufftResult exported_##name(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i,     \
+                              Word j, Word k, Word l, Word m, Word n, Word o, Word p) noexcept {          \
+    static const Function real = real_function(#name);                                                    \
+    return __VA_ARGS__({real, {a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p}});                         \
   }
 #include "dropin/exports/functions.def"
 

@@ -113,7 +113,8 @@ void* real_cufft() {
     void* found = find_cufft();
     if (!found) {
       std::fputs(
-          "fftune: cannot load the program's cuFFT, so its calls will fail; set FFTUNE_CUFFT to the full path "
+          "fftune: cannot load the program's cuFFT, so its calls will fail; set FFTUNE_CUFFT to the full "
+          "path "
           "of that library\n",
           stderr);
     }

@@ -11,8 +11,9 @@
 
 namespace fftune {
 
-// cuFFT takes only integers and pointers, each of which travels in one register or stack slot. So one signature
-// carries every call, whichever version's header the program saw. The words past a call's last are junk.
+// cuFFT takes only integers and pointers, each of which travels in one register or stack slot. So one
+// signature carries every call, whichever version's header the program saw. The words past a call's last are
+// junk.
 using Word = uintptr_t;
 using Function = cufftResult (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word,
                                  Word, Word, Word);
@@ -59,7 +60,9 @@ inline Described volume(int nz, int ny, int nx, cufftType type, size_t* size) {
 template <class Int>
 Described many(int rank, const Int* n, const Int* inembed, Int istride, Int idist, const Int* onembed,
                Int ostride, Int odist, cufftType type, Int batch, size_t* size) {
-  const auto list = [&](const Int* first) { return std::vector<int64_t>(first, first ? first + rank : first); };
+  const auto list = [&](const Int* first) {
+    return std::vector<int64_t>(first, first ? first + rank : first);
+  };
   return {{type, list(n), batch, {list(inembed), istride, idist}, {list(onembed), ostride, odist}}, size};
 }
 
@@ -67,7 +70,8 @@ inline Described many_typed(int rank, const long long* n, const long long* inemb
                             long long idist, cudaDataType in, const long long* onembed, long long ostride,
                             long long odist, cudaDataType out, long long batch, size_t* size,
                             cudaDataType execution) {
-  Described described = many(rank, n, inembed, istride, idist, onembed, ostride, odist, CUFFT_C2C, batch, size);
+  Described described =
+      many(rank, n, inembed, istride, idist, onembed, ostride, odist, CUFFT_C2C, batch, size);
   described.layout.type = transform_type(in, out, execution);
   return described;
 }

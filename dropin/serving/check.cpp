@@ -33,7 +33,8 @@ std::optional<double> distance(Gpu& gpu, const Workload& workload, const void* o
 }  // namespace
 
 std::optional<double> run_beside_cufft(Gpu& gpu, const Executor& plan, const CufftCall& cufft,
-                                       const Workload& workload, const Buffers& buffers, CUstream_st* stream) {
+                                       const Workload& workload, const Buffers& buffers,
+                                       CUstream_st* stream) {
   std::shared_ptr<void> in;
   std::shared_ptr<void> out;
   try {

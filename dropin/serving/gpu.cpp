@@ -1,6 +1,7 @@
 #include "dropin/serving/gpu.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 #include <mutex>
 #include <tuple>
@@ -15,6 +16,9 @@ namespace {
 constexpr double kClearWin = 0.97;  // of cuFFT's time
 constexpr double kNearBatch = 2;
 constexpr size_t kMaxPlans = 4096;
+// Of the seconds for plans on demand. The rest is for finishing the last plan, and for looking up later
+// workloads.
+constexpr double kPlanningShare = 0.85;
 
 class CheckedPlan final : public Executor {
  public:
@@ -68,7 +72,9 @@ class CudaGpu final : public Gpu {
       if (const auto known = offers_.find({id, workload, provisional}); known != offers_.end())
         return known->second;
     }
+    const auto start = std::chrono::steady_clock::now();
     const Offer made = make_offer(workload, capturing);
+    spent_ += std::chrono::steady_clock::now() - start;
     return offers_[{id, workload, capturing && !made.plan}] = made;
   }
 
@@ -93,17 +99,25 @@ class CudaGpu final : public Gpu {
   Offer make_offer(const Workload& workload, bool capturing) {
     const RelaxedCapture relaxed;
     const CurrentDevice device = current_device();
-    Offer offer{
-        .handling = {.name = to_string(workload), .standing = Handling::Standing::untuned, .device = device.ordinal}};
+    Offer offer{.handling = {.name = to_string(workload),
+                             .standing = Handling::Standing::untuned,
+                             .device = device.ordinal}};
     std::string& note = offer.handling.note;
     try {
       if (plans_ == kMaxPlans) refuse("fftune holds no more than " + std::to_string(kMaxPlans) + " plans");
+      const double allowed = allowance_for(1).seconds;
+      const bool late = allowed > 0 && spent_.count() > kPlanningShare * allowed;
       // Nothing is loaded until the evidence has been weighed.
-      const Choice choice = choose(
-          {nullptr, workload, {.on_demand = capturing ? 2 : 1}, device.model, device.shared_bytes_per_block},
-          process_on_demand(), [](const Program&) {});
+      const Choice choice = choose({nullptr,
+                                    workload,
+                                    {.on_demand = capturing || late ? 2 : 1},
+                                    device.model,
+                                    device.shared_bytes_per_block},
+                                   process_on_demand(), [](const Program&) {});
       if (!choice.miss) offer.handling.standing = Handling::Standing::tuned;
       note = choice.entry ? why_cufft_stays(*choice.entry, workload) : main_reason(choice.reasons);
+      if (!choice.entry && late)
+        note = "this process has spent the seconds that $FFTUNE_ON_DEMAND allows for new plans";
       if (!note.empty()) return offer;
       offer.plan = std::make_shared<CheckedPlan>(Entries{*choice.entry}, workload);
       offer.handling.served = true;
@@ -119,6 +133,7 @@ class CudaGpu final : public Gpu {
   // By context, workload, and whether it holds only while capturing.
   std::map<std::tuple<uint64_t, Workload, bool>, Offer> offers_;
   size_t plans_ = 0;
+  std::chrono::duration<double> spent_{};
 };
 
 }  // namespace

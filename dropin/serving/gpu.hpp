@@ -11,7 +11,8 @@
 namespace fftune {
 
 struct Offer {
-  // Null where cuFFT is to run. It refuses what it cannot take with FFTUNE_ERROR_ARGUMENT, having done nothing.
+  // Null where cuFFT is to run. It refuses what it cannot take with FFTUNE_ERROR_ARGUMENT, having done
+  // nothing.
   std::shared_ptr<const Executor> plan;
   Handling handling;
 };

@@ -10,7 +10,7 @@ Workload dense_workload(const Layout& layout) {
   const cufftType type = layout.type.value();
   const std::vector<int64_t>& shape = layout.shape;
   const size_t rank = shape.size();
-  return {.kind = layout.is_complex()                    ? Kind::c2c
+  return {.kind = layout.is_complex()                      ? Kind::c2c
                   : type == CUFFT_R2C || type == CUFFT_D2Z ? Kind::r2c
                                                            : Kind::c2r,
           .precision =

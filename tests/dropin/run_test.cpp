@@ -46,7 +46,8 @@ class Launch : public CommandTest {
 
 TEST_F(Launch, ExportsAllOfCufftAndNothingElse) {
   const auto symbols = [](const std::string& library) {
-    return ran({"nm", "-D", "--defined-only", "--format=just-symbols", "--without-symbol-versions", library}).out;
+    return ran({"nm", "-D", "--defined-only", "--format=just-symbols", "--without-symbol-versions", library})
+        .out;
   };
   const std::string ours = symbols(dropin);
   const std::string cuffts = symbols(FFTUNE_CUFFT_FILE);
@@ -80,7 +81,8 @@ TEST_F(Launch, FindsTheCufftOfAPythonWheel) {
   fs::create_directories(site / "nvidia/cu13/lib");
   fs::copy_file(program("12/libcufft.so.12"), site / "nvidia/cu13/lib/libcufft.so.12");
   fs::copy_file(built("lib/libfftune.so.0"), site / "extension.so");
-  expect_forwarded(shell("LD_PRELOAD=$LD_PRELOAD:$PWD/site-packages/extension.so " + program("opening_by_name")));
+  expect_forwarded(
+      shell("LD_PRELOAD=$LD_PRELOAD:$PWD/site-packages/extension.so " + program("opening_by_name")));
 }
 
 TEST_F(Launch, TakesANamedCufftAndSaysWhenThereIsNone) {
@@ -99,9 +101,10 @@ TEST_F(Launch, ReportsRoomForOurPlansButNotForHalfPrecision) {
 TEST_F(Launch, SummaryGivesEachWorkloadsCallsAndReasonEvenAfterACrash) {
   const Ran crashed = run({caller, "crash"});
   EXPECT_EQ(crashed.code, -SIGKILL);
-  for (const char* line : {"r2c-f32-4x6x8 +3 calls +cuFFT: cannot find a GPU", "r2c-f32-4x6x8-inplace +1 call ",
-                           "r2c-f32-4x6x8 +1 call +cuFFT: it has a callback",
-                           "20x30-b5 +1 call +cuFFT: its precision is neither f32 nor f64"}) {
+  for (const char* line :
+       {"r2c-f32-4x6x8 +3 calls +cuFFT: cannot find a GPU", "r2c-f32-4x6x8-inplace +1 call ",
+        "r2c-f32-4x6x8 +1 call +cuFFT: it has a callback",
+        "20x30-b5 +1 call +cuFFT: its precision is neither f32 nor f64"}) {
     EXPECT_THAT(crashed.errors, ContainsRegex(line));
   }
   EXPECT_THAT(crashed.errors, Not(HasSubstr("9x9x9")));
@@ -185,7 +188,8 @@ TEST_F(Launch, TunesOnlyAfterASuccessAndFailsIfThatFails) {
 
 TEST(RunSummary, StaysShortAndPutsALargeDifferenceFirst) {
   Accounts accounts{.processes = 1};
-  for (int i = 0; i < 100; ++i) accounts.tallies[{"r2c-f32-" + std::to_string(i), "tuned", true}] = {9, 1, 1e-7};
+  for (int i = 0; i < 100; ++i)
+    accounts.tallies[{"r2c-f32-" + std::to_string(i), "tuned", true}] = {9, 1, 1e-7};
   accounts.tallies[{"c2r-f64-8", "tuned", true}] = {1, 1, 1e-7};
   const std::string summary = summarize_run(accounts, true);
   const auto lines = split(summary, '\n');

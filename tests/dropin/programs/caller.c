@@ -1,4 +1,5 @@
-/* Calls the fake cuFFT and prints what it answers, with sizes on standard error. With an argument, it crashes. */
+/* Calls the fake cuFFT and prints what it answers, with sizes on standard error. With an argument, it
+ * crashes. */
 #include <cufftXt.h>
 #include <dlfcn.h>
 #include <signal.h>

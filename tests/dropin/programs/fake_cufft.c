@@ -20,9 +20,10 @@ cufftResult cufftPlan3d(cufftHandle* plan, int nx, int ny, int nz, cufftType typ
   return nx == 0 ? CUFFT_INVALID_SIZE : cufftCreate(plan);
 }
 
-cufftResult cufftXtMakePlanMany(cufftHandle plan, int rank, long long* n, long long* inembed, long long istride,
-                                long long idist, cudaDataType inputtype, long long* onembed, long long ostride,
-                                long long odist, cudaDataType outputtype, long long batch, size_t* workSize,
+cufftResult cufftXtMakePlanMany(cufftHandle plan, int rank, long long* n, long long* inembed,
+                                long long istride, long long idist, cudaDataType inputtype,
+                                long long* onembed, long long ostride, long long odist,
+                                cudaDataType outputtype, long long batch, size_t* workSize,
                                 cudaDataType executiontype) {
   printf("fake make %d %d %lld %lld %lld %lld %d %lld %lld %lld %d %lld %d\n", plan, rank, n[0], inembed[1],
          istride, idist, inputtype, onembed[1], ostride, odist, outputtype, batch, executiontype);

@@ -10,8 +10,8 @@ namespace fftune {
 // Changes to our environment. An empty value removes the variable.
 using Settings = std::map<std::string, std::string>;
 
-// Passes on the signals that are sent to us, and returns the wait status. Throws std::system_error if the program
-// cannot be started.
+// Passes on the signals that are sent to us, and returns the wait status. Throws std::system_error if the
+// program cannot be started.
 int run_program(std::vector<std::string> command, const Settings& settings);
 
 // Returns the program's exit code, or dies of its signal.

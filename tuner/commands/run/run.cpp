@@ -54,8 +54,9 @@ std::string appended(const char* list, const std::string& item) {
 }
 
 Settings settings_for(const RunOptions& options, const fs::path& ledgers) {
-  Settings settings{
-      {kLedgerFolderVariable, ledgers}, {kCheckVariable, options.check ? "1" : ""}, {kCallersPathVariable, ""}};
+  Settings settings{{kLedgerFolderVariable, ledgers},
+                    {kCheckVariable, options.check ? "1" : ""},
+                    {kCallersPathVariable, ""}};
   const char* library_path = std::getenv(kCallersPathVariable);
   if (library_path) settings["LD_LIBRARY_PATH"] = library_path;
   fs::path dropin = options.dropin;
@@ -105,11 +106,12 @@ bool tune(const Accounts& accounts, const fs::path& command) {
   const TemporaryFolder folder;
   const fs::path list = folder.path() / "workloads.txt";
   add_to_list(list, names);
-  const std::vector<std::string> campaign{
-      command, "campaign", list, "-o", folder.path(), "--install", "--device", std::to_string(device)};
+  const std::vector<std::string> campaign{command,       "campaign",  list,       "-o",
+                                          folder.path(), "--install", "--device", std::to_string(device)};
   if (Process(campaign, -1, STDERR_FILENO).wait() == 0) return true;
-  std::cerr << "fftune: tuning failed. To tune at another time, use --log FILE, then `fftune campaign FILE -o DIR "
-               "--install`.\n";
+  std::cerr
+      << "fftune: tuning failed. To tune at another time, use --log FILE, then `fftune campaign FILE -o DIR "
+         "--install`.\n";
   return false;
 }
 

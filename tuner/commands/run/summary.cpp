@@ -36,7 +36,7 @@ std::vector<Line> lines_of(const Accounts& accounts) {
 
 std::string who_served(const Line& line, bool checked) {
   const auto& [handling, tally] = line;
-  const std::string text = (handling.served ? "fftune: " : "cuFFT: ") + handling.note;
+  std::string text = (handling.served ? "fftune: " : "cuFFT: ") + handling.note;
   if (!checked || !handling.served) return text;
   if (tally.checks == 0) return text + "; not checked";
   return fmt::format("{}; differs by {:.1e}{}", text, tally.difference,
@@ -47,7 +47,8 @@ std::string who_served(const Line& line, bool checked) {
 
 std::string summarize_run(const Accounts& accounts, bool checked) {
   if (accounts.processes == 0) {
-    return "fftune: no cuFFT call was seen. If the program made any, it most likely has cuFFT linked statically; "
+    return "fftune: no cuFFT call was seen. If the program made any, it most likely has cuFFT linked "
+           "statically; "
            "link it with -lcufft. Processes on other machines are not counted.\n";
   }
   const std::vector<Line> lines = lines_of(accounts);
