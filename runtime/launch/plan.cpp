@@ -7,22 +7,11 @@
 #include "runtime/fallback/fallback.hpp"
 #include "runtime/launch/launcher.hpp"
 #include "runtime/model/reach.hpp"
+#include "runtime/support/relaxed_capture.hpp"
 #include "runtime/table/miss_log.hpp"
 
 namespace fftune {
 namespace {
-
-// CUDA otherwise forbids allocating, freeing and waiting while a graph is being captured.
-class RelaxedCapture {
- public:
-  RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-  RelaxedCapture(const RelaxedCapture&) = delete;
-  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
-  ~RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-
- private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
-};
 
 std::unique_ptr<Executor> make_fallback(const Workload& workload, double scale) {
   require_no_blocking_capture();
