@@ -8,6 +8,7 @@ function(fftune_benchmark name)
   set_target_properties(${name}_benchmark PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endfunction()
 
+fftune_benchmark(dropin CUDA::cufft CUDA::cudart_static)
 fftune_benchmark(on_demand fftune fftune_probe)
 add_dependencies(on_demand_benchmark fftune_planner_library)
 fftune_benchmark(cost_model fftune_kernels fftune_plans_db)
