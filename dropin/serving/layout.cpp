@@ -1,6 +1,7 @@
 #include "dropin/serving/layout.hpp"
 
 #include "runtime/launch/plan.hpp"
+#include "runtime/model/reach.hpp"
 #include "runtime/support/failure.hpp"
 
 namespace fftune {
@@ -43,6 +44,7 @@ Workload Layout::workload(bool inverse, bool inplace) const {
   if (in.embed.empty() != out.embed.empty()) refuse("only one of inembed and onembed is given");
   if (shape.back() == 1) refuse("its last axis has length 1");
   Workload workload = dense_workload(*this);
+  if (const std::string limit = beyond_our_kernels(workload); !limit.empty()) refuse(limit);
   if (is_complex() && inverse) workload.kind = Kind::ic2c;
   workload.inplace = inplace;
   workload.in_strides = strides_of(in);

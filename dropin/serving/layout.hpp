@@ -26,7 +26,7 @@ struct Layout {
   Embedding in, out;
 
   bool is_complex() const { return type == CUFFT_C2C || type == CUFFT_Z2Z; }
-  // The direction and the placement are known only at a call. Throws why no workload is the same transform.
+  // The direction and the placement are known only at a call. Throws why no plan of ours could serve it.
   Workload workload(bool inverse, bool inplace) const;
   // For people, where there is no workload.
   std::string name() const;

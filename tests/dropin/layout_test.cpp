@@ -40,6 +40,7 @@ TEST(Layout, RefusesWhatIsNoWorkload) {
   EXPECT_THAT(name_of({CUFFT_C2C, {4, 8}, 2, rows, {{4, 8}, 1, 16}}), HasSubstr("overlap"));
   EXPECT_THAT(name_of({CUFFT_C2C, {4, 8}, 2, {{4, INT64_MAX}, 2, 1}, rows}), HasSubstr("overflow"));
   EXPECT_THAT(name_of({CUFFT_R2C, {4, 8}, 1, rows, {{4, 5}, 1, 20}}, false, true), HasSubstr("at least 10"));
+  EXPECT_THAT(name_of({CUFFT_C2C, {4, 65537}}), HasSubstr("limit"));
   EXPECT_EQ(transform_type(CUDA_R_32F, CUDA_C_64F, CUDA_C_64F), std::nullopt);
   EXPECT_EQ(transform_type(CUDA_C_64F, CUDA_R_64F, CUDA_C_64F), CUFFT_Z2D);
 }
@@ -71,7 +72,8 @@ TEST(Layout, PutsEachElementWhereCufftsFormulaDoes) {
   }
 }
 
-TEST(Layout, AsksNoWorkAreaForLines) {
+TEST(Layout, AsksNoWorkAreaForLinesOrForWhatItCannotServe) {
+  EXPECT_EQ(Layout({CUFFT_C2R, {4, 65537}}).work_bytes(), 0);
   EXPECT_EQ(Layout({CUFFT_C2R, {256}, 1000}).work_bytes(), 0);
   EXPECT_GE(Layout({CUFFT_C2R, {16, 16}, 10}).work_bytes(), 16 * 9 * 10 * 8);
 }
