@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 #include <vector>
 
 namespace fftune {
@@ -93,6 +94,10 @@ std::string Declarations::declare(const std::string& type, const std::string& ex
   const auto [found, added] = names_.try_emplace(expression, prefix_ + std::to_string(names_.size()));
   if (added) text_ += fmt::format("  {} const {} = {};\n", type, found->second, expression);
   return found->second;
+}
+
+std::string Declarations::take_since(const Declarations& earlier) {
+  return std::exchange(*this, earlier).text_.substr(earlier.text_.size());
 }
 
 std::vector<std::string> Declarations::pointers_from(const std::string& base) const {

@@ -66,12 +66,14 @@ class Declarations {
   std::string pointer(const std::string& base, const Index& offset);
 
   const std::string& text() const { return text_; }
+  // Takes out, and forgets, all that was declared since `earlier` was copied from this.
+  std::string take_since(const Declarations& earlier);
   // The pointers that were declared from this base.
   std::vector<std::string> pointers_from(const std::string& base) const;
 
  private:
   std::string prefix_;
-  std::map<std::string, std::string> names_;
+  std::map<std::string, std::string> names_;  // by expression
   std::string text_;
 };
 

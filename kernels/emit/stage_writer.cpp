@@ -133,7 +133,7 @@ class RoundWriter {
   }
 
   Value constant(const Index& at) {
-    Declarations& scope = kernel_.schedule.early ? kernel_.early_twiddles : twiddles_;
+    Declarations& scope = kernel_.schedule.early && stage_.prime < 0 ? kernel_.early_twiddles : twiddles_;
     return math_.complex_input(
         scope.declare("Complex", fmt::format("load_constant({})", kernel_.indices.pointer("table", at))));
   }
@@ -283,12 +283,19 @@ std::string write_stage(KernelParts& kernel, size_t number, Direction direction)
 
   int most_held = 0;
   for (const Stage& any : tiling.stages) most_held = std::max(most_held, tiling.held_cells(any));
-  const int together = overlaid || stage.held.empty() ? deal.rounds : most_held / tiling.held_cells(stage);
+  int together = most_held / tiling.held_cells(stage);
+  if (stage.held.empty()) together = rounds_copied_together(kernel.pass, deal);
+  if (stage.prime >= 0) together = 1;
+  if (overlaid) together = deal.rounds;
+  // A convolution, and a copy beside it, have an index for every value. Declared at the kernel's top, these
+  // would fill the registers.
+  const bool own_indices = stage.prime >= 0 || (stage.held.empty() && !kernel.pass.axes.empty());
 
   std::string text;
   for (int round = 0; round < deal.rounds;) {
     RoundWriter writer(kernel, number, direction);
     const Condition guard = predicated ? Condition(true) : kernel.at.task(stage, round).exists;
+    const std::optional<Declarations> outer = own_indices ? std::optional(kernel.indices) : std::nullopt;
     for (const int end = std::min(round + together, deal.rounds); round < end; ++round) {
       Task task = kernel.at.task(stage, round);
       if (!predicated && std::exchange(task.exists, true) != guard) break;
@@ -296,7 +303,8 @@ std::string write_stage(KernelParts& kernel, size_t number, Direction direction)
       writer.add(task);
     }
     text += fmt::format("  {}{{\n{}  }}\n", guard.always() ? "" : "if (" + guard.text() + ") ",
-                        indented(writer.text(overlaid ? "  sync_block();\n" : "")));
+                        indented((outer ? kernel.indices.take_since(*outer) : "") +
+                                 writer.text(overlaid ? "  sync_block();\n" : "")));
   }
   return text;
 }

@@ -38,26 +38,23 @@ int least_carveout(const Pass& pass, const Schedule& schedule, const DeviceLimit
 }
 
 int registers_needed(const Pass& pass, const Schedule& schedule, const Tiling& tiling) {
-  int cells = 0;
+  const int for_cell = pass.cell_bytes() / 4;
+  const int for_factor = pass.turn ? pass.bytes({.real = pass.turn->real_factors}) / 4 : 0;
+  int most = 0;        // in any one stage
+  int throughout = 0;  // loaded before the first
   for (const Stage& stage : tiling.stages) {
-    const bool all_rounds = stage.held.empty() || (schedule.bulk && &stage == &tiling.stages.back());
-    cells = std::max(cells, tiling.held_cells(stage) * (all_rounds ? Deal(stage, schedule).rounds : 1));
+    const bool last = &stage == &tiling.stages.back();
+    const int cells = tiling.held_cells(stage);
+    const int rounds = Deal(stage, schedule).rounds;
+    const int together = stage.held.empty() ? rounds_copied_together(pass, Deal(stage, schedule)) : 1;
+    int registers = cells * for_cell * (schedule.bulk && last ? rounds : together);
+    if (stage.prime >= 0) registers += cells * (1 + for_cell / 2);  // their places, and some weights
+    if (last && !schedule.preload) registers += cells * for_factor / 2;
+    most = std::max(most, registers);
+    if (last && schedule.preload) throughout += cells * for_factor * rounds;
+    if (schedule.early && stage.prime < 0) throughout += twiddles_of(pass, tiling, stage) * rounds * for_cell;
   }
-  for (const Stage& stage : tiling.stages) {
-    if (schedule.early) cells += twiddles_of(pass, tiling, stage) * Deal(stage, schedule).rounds;
-  }
-  int registers = cells * pass.cell_bytes() / 4 + kIndexRegisters;
-  if (pass.turn) {
-    const Stage& last = tiling.stages.back();
-    const int factors = tiling.held_cells(last) * pass.bytes({.real = pass.turn->real_factors}) / 4;
-    if (schedule.preload) registers += factors * Deal(last, schedule).rounds;
-  }
-  // A convolution's places are not a constant apart.
-  for (const Stage& stage : tiling.stages) {
-    if (stage.prime >= 0)
-      registers = std::max(registers, stage.held[0].count * (pass.cell_bytes() / 4 + 1) + kIndexRegisters);
-  }
-  return registers;
+  return most + throughout + kIndexRegisters;
 }
 
 int registers_allowed(const Schedule& schedule, const DeviceLimits& limits) {

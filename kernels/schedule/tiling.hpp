@@ -2,6 +2,7 @@
 // digits in each thread's registers and spreads the others over the threads.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "kernels/families/pass.hpp"
@@ -82,6 +83,11 @@ struct Deal {
   int task(int thread, int round) const { return round * threads + thread; }
   int warp_of(int task) const { return task % threads / kWarp; }
 };
+
+// A copy has the loads of several rounds in flight: all of them, unless butterflies need the registers.
+inline int rounds_copied_together(const Pass& pass, const Deal& deal) {
+  return pass.axes.empty() ? deal.rounds : std::min(deal.rounds, 8);
+}
 
 // The roots of unity that multiply a held digit's values: none, one or two.
 int roots_of(const Pass& pass, const Digit& digit);

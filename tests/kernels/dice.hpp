@@ -6,6 +6,7 @@
 #include "kernels/runner.hpp"
 #include "kernels/schedule/tiling.hpp"
 #include "runtime/support/factors.hpp"
+#include "support/random_workloads.hpp"
 
 namespace fftune {
 
@@ -75,38 +76,6 @@ class Dice {
     return prime * pick(std::vector{1, 1, 2, 3, 4, 53});
   }
 
-  // Padded rows, a window, every other value, or interleaved fields.
-  Strides any_strides(const Workload& workload, int64_t row) {
-    const bool interleaved = below(3) == 0;
-    const int64_t x = interleaved ? workload.batch + below(2) : pick(std::vector{1, 1, 1, 2});
-    const int64_t y = x * (row + pick(std::vector{0, 1, 4}));
-    const int64_t z = y * (workload.ny + below(3));
-    return {interleaved ? 1 : z * workload.nz + pick(std::vector{0, 0, 3}), z, y, x};
-  }
-
-  void add_strides(Workload& workload) {
-    Strides signal = any_strides(workload, workload.nx);
-    Strides spectrum = any_strides(workload, workload.nf());
-    if (workload.inplace) {
-      signal = spectrum;
-      for (size_t i = 0; i < 3 && workload.real(); ++i) signal[i] *= 2;
-    } else if (below(3) == 0) {
-      (below(2) == 0 ? signal : spectrum) = {};
-    }
-    workload.in_strides = workload.inverse() ? spectrum : signal;
-    workload.out_strides = workload.inverse() ? signal : spectrum;
-  }
-
-  void make_filter(Workload& workload) {
-    workload.kind = workload.real() ? Kind::filter : Kind::cfilter;
-    workload.real_factors = below(2) == 0;
-    if (below(2) == 0) return;
-    const auto part = [&](int64_t length) {
-      return pick(std::vector<int64_t>{length, (length + 1) / 2, 1 + below(length)});
-    };
-    workload.from = {part(workload.nz), part(workload.ny), part(workload.nx)};
-  }
-
   Workload any_workload() {
     while (true) {
       Workload workload{pick(std::vector{Kind::r2c, Kind::c2r, Kind::r2c, Kind::c2r, Kind::c2c, Kind::ic2c}),
@@ -121,15 +90,15 @@ class Dice {
       if (sort_ == Sort::long_axis) axis = 1025 + below(16384 - 1024);
       if (workload.points() * workload.batch > 60'000) continue;
       const int extra = sort_ >= Sort::large_prime ? below(4) : -1;
-      if (sort_ == Sort::filter || extra == 0) make_filter(workload);
-      if (sort_ == Sort::layout || extra == 1) add_strides(workload);
-      if (const auto valid = workload.with_batch(workload.batch)) return *valid;
+      if (sort_ == Sort::filter || extra == 0) workload = random_filter(workload, bits_);
+      if (sort_ == Sort::layout || extra == 1) workload = random_layout(workload, bits_);
+      return workload;
     }
   }
 
   Sort sort_;
   int seed_;
-  std::mt19937 bits_;
+  std::mt19937_64 bits_;
 };
 
 }  // namespace fftune

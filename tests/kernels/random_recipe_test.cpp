@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "kernels/dice.hpp"
+#include "kernels/ranking/ranked_decompositions.hpp"
 #include "probe/checks/validation.hpp"
 #include "support/fftw_oracle.hpp"
 #include "support/gpu.hpp"
@@ -43,6 +44,33 @@ TEST_P(GpuRandomRecipe, MatchesFftw) {
   FFTUNE_REQUIRE_GPU();
   expect_right(Where::gpu, GetParam(), 100, 40);
 }
+
+class GpuLengths : public testing::TestWithParam<int> {};
+
+// Each grid has two of them, under the model's first choice.
+TEST_P(GpuLengths, AllUpTo1024AreRightOnSomeAxis) {
+  FFTUNE_REQUIRE_GPU();
+  Runner runner(Where::gpu);
+  constexpr int kGrids = 64;
+  std::vector<Workload> grids(kGrids);
+  std::vector<Program> programs(kGrids);
+  parallel_for(kGrids, [&](int64_t i) {
+    const int64_t n = 1 + GetParam() + 8 * i;
+    Workload& grid = grids[i] = {static_cast<Kind>(i % 4), static_cast<Precision>(i / 4 % 2), 1, n, 1025 - n};
+    if (i % 3 == 0) std::swap(grid.ny, grid.nx);
+    if (i % 5 == 0) std::swap(grid.nz, grid.ny);
+    programs[i] = runner.build(grid, rank_decompositions(grid, runner.limits(), 1, false).at(0).favourite());
+  });
+  for (int i = 0; i < kGrids; ++i) {
+    const Scalars input = noise_for(grids[i], i);
+    EXPECT_LE(distance(grids[i], runner.transform(grids[i], programs[i], input),
+                       transform_with_fftw(grids[i], input)),
+              tolerance_for(grids[i]).l2)
+        << to_string(grids[i]);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, GpuLengths, testing::Range(0, 8));
 
 auto seeds(Sort sort, int tens) { return testing::Combine(testing::Values(sort), testing::Range(0, tens)); }
 
