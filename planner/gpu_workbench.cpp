@@ -12,15 +12,19 @@ class GpuWorkbench final : public Workbench {
   DeviceLimits limits() override { return limits_; }
   Device& device() override { return *device_; }
 
-  std::string compile(const std::string& kernel) override { return compile_cubin(kernel, limits_.model.architecture); }
+  std::string compile(const std::string& kernel) override {
+    return compile_cubin(kernel, limits_.model.architecture);
+  }
 
   Rivals rivals(const Workload& workload) override {
     return {{std::make_shared<Fallback>(workload, 1), workload.inplace}, cufft_subjects(workload).bare};
   }
 
-  std::vector<double> time(const Workload& workload, std::span<const Subject> subjects, int samples) override {
+  std::vector<double> time(const Workload& workload, std::span<const Subject> subjects,
+                           int samples) override {
     std::vector<double> times;
-    for (const Samples& series : time_briefly(workload, subjects, samples, stream_.get())) times.push_back(series.median_us());
+    for (const Samples& series : time_briefly(workload, subjects, samples, stream_.get()))
+      times.push_back(series.median_us());
     return times;
   }
 

@@ -10,10 +10,12 @@ fftune_status fftune_planner1_make(const char* workload, const char* markers, vo
   fftune_status status = FFTUNE_OK;
   std::string answer;
   try {
-    answer = encode_table({plan_on_demand(parse_workload(workload), *make_gpu_workbench(), Markers(markers))});
+    answer =
+        encode_table({plan_on_demand(parse_workload(workload), *make_gpu_workbench(), Markers(markers))});
   } catch (const Failure& failure) {
     status = failure.status();
-    answer = status == FFTUNE_ERROR_OUT_OF_MEMORY ? "too little GPU memory is free to check one" : failure.what();
+    answer =
+        status == FFTUNE_ERROR_OUT_OF_MEMORY ? "too little GPU memory is free to check one" : failure.what();
   } catch (const std::exception& error) {
     status = FFTUNE_ERROR_INTERNAL;
     answer = error.what();

@@ -1,4 +1,5 @@
-// A kernel that faults or hangs takes the caller's process with it. Markers keep that from happening for ever.
+// A kernel that faults or hangs takes the caller's process with it. Markers keep that from happening for
+// ever.
 #pragma once
 
 #include <functional>
@@ -11,7 +12,8 @@ class Markers {
   // Of each marker's path. With an empty one, or one that cannot be written, nothing is remembered.
   explicit Markers(std::string prefix) : prefix_(std::move(prefix)) {}
 
-  // Whether the trial of this name has twice been started and not survived. Once may have been a kill from outside.
+  // Whether the trial of this name has twice been started and not survived. Once may have been a kill from
+  // outside.
   bool bans(const std::string& trial) const;
   // The marker stays if the process ends meanwhile, or `launch` throws for anything but a lack of memory.
   void attempt(const std::string& trial, const std::function<void()>& launch) const;

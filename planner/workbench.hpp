@@ -26,7 +26,8 @@ class Workbench {
   virtual std::string compile(const std::string& kernel) = 0;
   virtual Rivals rivals(const Workload& workload) = 0;
   // Microseconds per call: for each subject, the median of `samples`.
-  virtual std::vector<double> time(const Workload& workload, std::span<const Subject> subjects, int samples) = 0;
+  virtual std::vector<double> time(const Workload& workload, std::span<const Subject> subjects,
+                                   int samples) = 0;
   // With the versions of the compiler and of cuFFT filled in.
   virtual Evidence versions() = 0;
 };

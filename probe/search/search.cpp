@@ -2,10 +2,10 @@
 
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "runtime/support/failure.hpp"
-#include <numeric>
 
 namespace fftune {
 namespace {
@@ -32,8 +32,8 @@ Recipe with_schedule(Recipe recipe, size_t pass, const Schedule& schedule) {
   return recipe;
 }
 
-// The times of one decomposition's passes. Each runs alone or, where they share a kernel, with the others as the
-// model would have them.
+// The times of one decomposition's passes. Each runs alone or, where they share a kernel, with the others as
+// the model would have them.
 struct PassTimes {
   const RankedDecomposition* ranked;
   size_t look;  // candidates per pass that have been timed, or are about to be
@@ -172,7 +172,8 @@ class Search {
   std::map<Recipe, size_t> around(const Recipe& leader) const {
     std::map<Recipe, size_t> changed_pass;
     for (size_t p = 0; p < leader.schedules.size(); ++p) {
-      for (const Schedule& next : neighbours(ranking_of(leader)->decomposition, leader, p, space_.workload.batch, space_.limits))
+      for (const Schedule& next :
+           neighbours(ranking_of(leader)->decomposition, leader, p, space_.workload.batch, space_.limits))
         changed_pass[with_schedule(leader, p, next)] = p;
     }
     return changed_pass;

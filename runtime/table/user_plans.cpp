@@ -67,7 +67,9 @@ std::vector<fs::path> contents(const fs::path& folder) {
   return paths;
 }
 
-std::string room_name(const Workload& workload) { return to_string(workload.with_batch(1).value_or(workload)); }
+std::string room_name(const Workload& workload) {
+  return to_string(workload.with_batch(1).value_or(workload));
+}
 
 std::string file_name(const Entry& entry) {
   const GpuModel& gpu = entry.gpu;

@@ -17,7 +17,9 @@ class Setting {
   Setting& operator=(const Setting&) = delete;
   ~Setting() { set(before_); }
 
-  void set(const std::optional<std::string>& value) const { value ? setenv(name_, value->c_str(), 1) : unsetenv(name_); }
+  void set(const std::optional<std::string>& value) const {
+    value ? setenv(name_, value->c_str(), 1) : unsetenv(name_);
+  }
 
  private:
   const char* name_;

@@ -26,7 +26,8 @@ struct MadeUpPlanner final : Planner {
   Entry make(const Workload& workload, const fs::path& /*markers*/) override {
     ++calls;
     meanwhile();
-    Entry entry = (cufft_wins ? sample_table::won_by_cufft(to_string(workload)) : sample_table::entry(to_string(workload)));
+    Entry entry = (cufft_wins ? sample_table::won_by_cufft(to_string(workload))
+                              : sample_table::entry(to_string(workload)));
     entry.evidence.on_demand = true;
     entry.evidence.recipe = "made by " + std::to_string(getpid());
     entry.evidence.cufft = cufft;
@@ -44,7 +45,8 @@ class PlanChoice : public testing::Test {
  protected:
   Choice choice(int32_t mode = 1, const std::string& name = "r2c-f32-8-b8") {
     options.on_demand = mode;
-    return choose({table ? &*table : nullptr, parse_workload(name), options, sample_table::kGpu, 4096}, *process, load);
+    return choose({table ? &*table : nullptr, parse_workload(name), options, sample_table::kGpu, 4096},
+                  *process, load);
   }
 
   void restart() { process.emplace(planner); }
@@ -148,8 +150,10 @@ TEST_F(PlanChoice, DamagedOrRefusedPlanIsNamedAndMadeAgain) {
 TEST_F(PlanChoice, WithNowhereToStoreItThePlanLastsForTheProcess) {
   write_atomically(scratch / "file", "");
   const Setting data("XDG_DATA_HOME", std::nullopt), home("HOME", scratch / "absent");
-  for (const auto& [place, reason] : {std::pair<std::optional<std::string>, std::string>("", "turns the user's plans off"),
-                                      {std::nullopt, "there is no home"}, {scratch / "file" / "plans", "Not a directory"}}) {
+  for (const auto& [place, reason] :
+       {std::pair<std::optional<std::string>, std::string>("", "turns the user's plans off"),
+        {std::nullopt, "there is no home"},
+        {scratch / "file" / "plans", "Not a directory"}}) {
     folder.set(place);
     restart();
     planner.calls = 0;
@@ -163,10 +167,12 @@ TEST_F(PlanChoice, WithNowhereToStoreItThePlanLastsForTheProcess) {
 TEST_F(PlanChoice, FullDiskOrReadOnlyHomeLeavesThePlanAndNoFile) {
   const auto survives = [&](const std::string& reason, const std::function<void()>& hinder) {
     return Child([&](const Child::Ready&) {
-      hinder();
-      const Choice made = choice();
-      if (made.source != FFTUNE_SOURCE_ON_DEMAND || !testing::Value(made.reasons, Contains(HasSubstr(reason)))) _exit(2);
-    }).end() == 0;
+             hinder();
+             const Choice made = choice();
+             if (made.source != FFTUNE_SOURCE_ON_DEMAND ||
+                 !testing::Value(made.reasons, Contains(HasSubstr(reason))))
+               _exit(2);
+           }).end() == 0;
   };
   fs::permissions(scratch.path(), static_cast<fs::perms>(0555));
   EXPECT_TRUE(survives("Permission denied", give_up_root));
@@ -186,7 +192,8 @@ TEST_F(PlanChoice, EightProcessesMakeOnePlanAndAllGetIt) {
   };
   std::list<Child> children;
   for (int i = 0; i < 8; ++i) {
-    children.emplace_back([&](const Child::Ready&) { write_atomically(scratch / std::to_string(i), choice().description); });
+    children.emplace_back(
+        [&](const Child::Ready&) { write_atomically(scratch / std::to_string(i), choice().description); });
   }
   for (Child& child : children) EXPECT_EQ(child.end(), 0);
   EXPECT_EQ(fs::file_size(scratch / "made"), 1U);
@@ -216,17 +223,20 @@ TEST_F(PlanChoice, FolderIsMadePrivateAndIgnoredOnceOthersCanWrite) {
     fs::permissions(opened, fs::perms::group_write, fs::perm_options::add);
     EXPECT_EQ(choice(0).source, FFTUNE_SOURCE_CUFFT);
     EXPECT_THAT(choice(0).reasons, Contains(HasSubstr("others can write to it")));
-    EXPECT_THAT(thrown_by([] { install_user_plans({sample_table::entry("r2c-f32-8")}); }).message, HasSubstr("chmod"));
+    EXPECT_THAT(thrown_by([] { install_user_plans({sample_table::entry("r2c-f32-8")}); }).message,
+                HasSubstr("chmod"));
     fs::permissions(opened, fs::perms::owner_all);
   }
 }
 
 TEST_F(PlanChoice, OnlyTheNearestOfManyBatchesAreRead) {
   Entries entries;
-  for (int batch = 1; batch <= 20; ++batch) entries.push_back(sample_table::entry("r2c-f32-8-b" + std::to_string(batch)));
+  for (int batch = 1; batch <= 20; ++batch)
+    entries.push_back(sample_table::entry("r2c-f32-8-b" + std::to_string(batch)));
   install_user_plans(entries);
   std::vector<int64_t> batches;
-  for (const Entry& entry : read_user_plans(parse_workload("r2c-f32-8-b8")).entries) batches.push_back(entry.workload.batch);
+  for (const Entry& entry : read_user_plans(parse_workload("r2c-f32-8-b8")).entries)
+    batches.push_back(entry.workload.batch);
   EXPECT_THAT(batches, testing::ElementsAre(8, 9));
 }
 
