@@ -1,7 +1,7 @@
 // The C boundary of the planner's library.
 #include "kernels/embedded.hpp"
 #include "planner/planning.hpp"
-#include "runtime/on_demand/planner_interface.h"
+#include "runtime/on_demand/planner_interface.hpp"
 #include "runtime/support/failure.hpp"
 
 fftune_status fftune_planner1_make(const char* workload, const char* markers, void* caller,

@@ -1,7 +1,7 @@
 #include "runtime/on_demand/planner.hpp"
 
 #include "runtime/fallback/cufft_plan.hpp"
-#include "runtime/on_demand/planner_interface.h"
+#include "runtime/on_demand/planner_interface.hpp"
 #include "runtime/support/cuda.hpp"
 #include "runtime/table/table_search.hpp"
 

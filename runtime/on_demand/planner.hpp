@@ -9,7 +9,7 @@ class Planner {
  public:
   virtual ~Planner() = default;
 
-  // For the current GPU. Throws the reason where it reaches no outcome. See planner_interface.h for
+  // For the current GPU. Throws the reason where it reaches no outcome. See planner_interface.hpp for
   // `markers`.
   virtual Entry make(const Workload& workload, const std::filesystem::path& markers) = 0;
   // Whether a win of cuFFT's is from this very fftune and cuFFT.

@@ -15,6 +15,8 @@ extern const __device__ uint3 threadIdx, blockIdx, blockDim, gridDim;
 
 __device__ void __syncthreads(), __syncwarp(), __trap();
 __device__ long long clock64();
+__device__ unsigned __umulhi(unsigned a, unsigned b);
+__device__ unsigned long long __umul64hi(unsigned long long a, unsigned long long b);
 __device__ size_t __cvta_generic_to_shared(const void* address);
 __device__ unsigned __shfl_xor_sync(unsigned lanes, unsigned value, int mask);
 template <class T, class Value>
