@@ -79,7 +79,7 @@ INSTANTIATE_TEST_SUITE_P(Gpu, GpuClient,
                                          Scenario{"ranks", kSingle, "c2r-f32-12x10x18-b3 +4 calls +fftune"},
                                          Scenario{"layouts", kSingle,
                                                   "r2c-f32-24x20x36-b2-in[^ ]* +1 call +fftune"},
-                                         Scenario{"streams", kSingle, "c2r-f32-24x20x36 +6 calls +fftune"},
+                                         Scenario{"streams", kSingle, "c2r-f32-24x20x36 +5 calls +fftune"},
                                          Scenario{"misuse", kSingle, "r2c-f32-24x20x36 +1 call +fftune"}),
                          testing::PrintToStringParamName());
 

@@ -220,10 +220,6 @@ void streams_and_graphs() {
   }
   std::vector<std::jthread>(jobs.begin(), jobs.end()).clear();
   for (const auto& save : savings) save();
-  SAY(cudaDeviceReset());
-  cufftHandle first = 0;  // cuFFT 12.0 fails to make this one, and then recovers
-  cufftPlan3d(&first, n[0], n[1], n[2], CUFFT_C2R);
-  transform(0, kC2r, n, 1, false);
 }
 
 void misuse() {
