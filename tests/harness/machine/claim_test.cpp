@@ -8,6 +8,7 @@
 #include "support/child.hpp"
 #include "support/messages.hpp"
 #include "support/scratch.hpp"
+#include "support/setting.hpp"
 
 namespace fftune {
 namespace {
@@ -117,6 +118,17 @@ TEST_F(Claim, OthersComputingAreNamedAndMayBeSharedWith) {
   options.when_busy = WhenBusy::share;
   EXPECT_TRUE(claim().shared());
   EXPECT_THAT(claim().notes(), HasSubstr("41, 42"));
+}
+
+TEST_F(Claim, AnIdleCallerIsNoObstacleUnderAnyIdUntilItComputes) {
+  const Setting caller("FFTUNE_IDLE_PROCESS", "42");
+  gpu.computing = {9000};
+  EXPECT_FALSE(claim().shared());
+  gpu.computing = {41, 42};
+  EXPECT_THAT(refusal(), HasSubstr("process 41 "));
+  gpu.computing = {42};
+  gpu.utilisation = 60;
+  EXPECT_THAT(refusal(), HasSubstr("60% utilisation"));
 }
 
 TEST_F(Claim, UtilisationBetraysProcessesThatAContainerHides) {
