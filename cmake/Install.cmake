@@ -9,7 +9,10 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/fftune)
 add_custom_target(shipped DEPENDS fftune)
 
 # cuFFT, CUPTI and NVRTC are found in the toolkit of the build, or else where the loader looks.
-set_target_properties(fftune PROPERTIES INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
+if(SKBUILD)  # the library then lies in fftune/native/lib, and cuFFT in NVIDIA's own wheel
+  set(wheel_cufft "$ORIGIN/../../../nvidia/cu13/lib;")
+endif()
+set_target_properties(fftune PROPERTIES INSTALL_RPATH "${wheel_cufft}${CUDAToolkit_LIBRARY_DIR}")
 install(TARGETS fftune EXPORT fftune LIBRARY COMPONENT Runtime NAMELINK_COMPONENT Development)
 file(GLOB frozen_tables CONFIGURE_DEPENDS plans_db/frozen/*.fftune)
 install(FILES ${frozen_tables} DESTINATION ${private_dir}/plans COMPONENT Runtime)

@@ -87,7 +87,7 @@ def microseconds_per_call(call: Call, count: int) -> float:
 def sample(calls: dict[str, Call]) -> dict[str, list[float]]:
     """Takes turns among the calls, so that drift reaches them alike."""
     counts = {
-        label: max(20, int(SAMPLE_US / microseconds_per_call(call, 50))) for label, call in calls.items()
+        label: max(5, int(SAMPLE_US / microseconds_per_call(call, 20))) for label, call in calls.items()
     }
     samples: dict[str, list[float]] = {label: [] for label in calls}
     for _ in range(SAMPLES):
@@ -101,7 +101,7 @@ def main() -> None:
         description=__doc__, epilog="example: python %(prog)s $(fftune workloads standard) -o torch.json"
     )
     parser.add_argument("workloads", nargs="+", type=parse_workload, metavar="WORKLOAD")
-    parser.add_argument("--table", type=Path, help="default: $FFTUNE_PLANS, then the installed tables")
+    parser.add_argument("--table", type=Path, help="tried before the default plans")
     parser.add_argument("-o", "--output", type=Path, help="samples, for `fftune bench --import`")
     arguments = parser.parse_args()
     if not torch.cuda.is_available():

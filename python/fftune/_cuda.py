@@ -1,20 +1,96 @@
-"""All that the package asks of PyTorch about GPUs."""
+"""All that the package asks of the CUDA driver. Every array library shares its devices and streams."""
 
-import torch
+import contextlib
+import ctypes
+import functools
+import sys
+from collections.abc import Iterator
+from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
 
-if torch.version.cuda is None:
-    raise ImportError(f"fftune needs a CUDA build of PyTorch, and this one is {torch.__version__}")
+LEGACY_STREAM = 1  # another name of stream 0
 
-# The public forms of these build Python objects, which takes as long as a small transform.
-current_device = torch._C._cuda_getDevice
-current_stream = torch._C._cuda_getCurrentRawStream
-
-is_capturing = torch.cuda.is_current_stream_capturing
-synchronize = torch.cuda.synchronize
-using = torch.cuda.device
+_OUT_OF_MEMORY = 2  # a CUresult
+_RELAXED = 2  # a CUstreamCaptureMode
 
 
-def ordinal(device: torch.device) -> int:
-    if device.type != "cuda":
-        raise ValueError(f"the device is {device}; fftune runs on CUDA devices only")
-    return torch.cuda.current_device() if device.index is None else device.index
+@functools.cache
+def _driver() -> ctypes.CDLL:
+    try:
+        driver = ctypes.CDLL("libcuda.so.1")
+    except OSError as error:
+        raise RuntimeError(f"fftune needs an NVIDIA GPU and its driver: {error}") from None
+    driver.cuInit(0)  # if this fails, so does each later call
+    return driver
+
+
+def _call(name: str, *arguments: object) -> None:
+    if status := getattr(_driver(), name)(*arguments):
+        text = c_char_p()
+        _driver().cuGetErrorString(status, byref(text))
+        error = MemoryError if status == _OUT_OF_MEMORY else RuntimeError
+        raise error(f"CUDA's {name} failed: {(text.value or b'no usable GPU').decode()}")
+
+
+@functools.cache
+def _context(ordinal: int) -> c_void_p:
+    count, context = c_int(), c_void_p()
+    _call("cuDeviceGetCount", byref(count))
+    if not 0 <= ordinal < count.value:
+        raise ValueError(f"there is no device {ordinal}; they are 0 to {count.value - 1}")
+    _call("cuDevicePrimaryCtxRetain", byref(context), ordinal)
+    return context
+
+
+def current_device() -> int:
+    ordinal = c_int()
+    _driver().cuCtxGetDevice(byref(ordinal))  # which leaves 0 in a thread that has chosen none
+    return ordinal.value
+
+
+def has_context(ordinal: int) -> bool:
+    flags, active = c_int(), c_int()
+    _call("cuDevicePrimaryCtxGetState", ordinal, byref(flags), byref(active))
+    return bool(active.value)
+
+
+@contextlib.contextmanager
+def using(ordinal: int) -> Iterator[None]:
+    _call("cuCtxPushCurrent_v2", _context(ordinal))
+    try:
+        yield
+    finally:
+        _call("cuCtxPopCurrent_v2", byref(c_void_p()))
+
+
+def synchronize() -> None:
+    _call("cuCtxSynchronize")
+
+
+def is_captured(stream: int) -> bool:
+    status = c_int()
+    _driver().cuStreamIsCapturing(c_void_p(stream), byref(status))
+    return bool(status.value)
+
+
+def is_capturing(ordinal: int) -> bool:
+    """Whether PyTorch's or CuPy's current stream on this device is being captured into a graph."""
+    streams = []
+    if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
+        streams.append(torch.cuda.current_stream(ordinal).cuda_stream)
+    if cupy := sys.modules.get("cupy"):
+        streams.append(cupy.cuda.get_current_stream(ordinal).ptr)
+    return any(stream > LEGACY_STREAM and is_captured(stream) for stream in streams)
+
+
+def allocate(size: int) -> int:
+    address, mode = c_void_p(), c_int(_RELAXED)  # in any other mode, allocating would end a capture
+    _call("cuThreadExchangeStreamCaptureMode", byref(mode))
+    try:
+        _call("cuMemAlloc_v2", byref(address), c_size_t(size))
+    finally:
+        _call("cuThreadExchangeStreamCaptureMode", byref(mode))
+    return address.value or 0
+
+
+def free(address: int) -> None:
+    _call("cuMemFree_v2", c_void_p(address))

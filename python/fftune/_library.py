@@ -1,6 +1,8 @@
 """libfftune's C interface. fftune/fftune.h documents it."""
 
+import contextlib
 import ctypes
+import json
 import os
 import weakref
 from ctypes import byref, c_char_p, c_double, c_int, c_int32, c_int64, c_size_t, c_void_p
@@ -19,6 +21,9 @@ def _bind(name: str, result: Any, *parameters: Any) -> Any:
 
 
 execute = _bind("execute", c_int, c_void_p, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p)
+execute_filter = _bind(
+    "execute_filter", c_int, c_void_p, c_void_p, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p
+)
 plan_describe = _bind("plan_describe", c_char_p, c_void_p)
 plan_destroy = _bind("plan_destroy", None, c_void_p)
 plan_is_miss = _bind("plan_is_miss", c_int, c_void_p)
@@ -30,8 +35,11 @@ _table_close = _bind("table_close", None, c_void_p)
 _table_open = _bind("table_open", c_int, c_char_p, c_void_p)
 _workload_parse = _bind("workload_parse", c_int, c_char_p, c_void_p)
 
-SOURCE_ON_DEMAND = 4  # an fftune_source
-MAY_MAKE, ONLY_STORED = 1, 2  # values of fftune_options.on_demand
+KINDS = ("r2c", "c2r", "c2c", "ic2c", "filter", "cfilter")  # by fftune_kind
+SOURCE_CUFFT, SOURCE_ON_DEMAND = 3, 4  # values of fftune_source
+NEVER, MAY_MAKE, ONLY_STORED = -1, 1, 2  # values of fftune_options.on_demand
+
+_INDEX_LENGTH_OFFSET = 44  # in a table
 
 _EXCEPTIONS = {1: ValueError, 2: OSError, 3: OSError, 6: MemoryError}  # by fftune_status
 
@@ -52,18 +60,56 @@ def _c_string(text: str | os.PathLike[str]) -> bytes:
     return encoded
 
 
+class Workload(ctypes.Structure):
+    """An fftune_workload. A filter keeps the shape of its data in the first of `in_strides`."""
+
+    _fields_ = (
+        ("kind", c_int32),
+        ("precision", c_int32),
+        ("grid", c_int64 * 3),
+        ("batch", c_int64),
+        ("inplace", c_int64),
+        ("in_strides", c_int64 * 4),
+        ("out_strides", c_int64 * 4),
+        ("real_factors", c_int64),
+        ("reserved", c_int64),
+    )
+
+
+def parse(name: str) -> Workload:
+    if not isinstance(name, str):
+        raise TypeError(f"the workload is a {type(name).__name__}; it must be a name, as 'r2c-f32-64x64x64'")
+    workload = Workload()
+    check(_workload_parse(_c_string(name), byref(workload)))
+    return workload
+
+
+def _outline(name: str) -> tuple[int, ...]:
+    workload = parse(name)
+    return (workload.kind, workload.precision, *workload.grid)
+
+
 class Table:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.handle = c_void_p()
         check(_table_open(_c_string(path), byref(self.handle)))
         weakref.finalize(self, _table_close, self.handle)
+        with open(path, "rb") as file:
+            file.seek(_INDEX_LENGTH_OFFSET)
+            index = json.loads(file.read(int.from_bytes(file.read(4), "little")))
+        self.entries: list[dict[str, Any]] = index["entries"]
+        self._outlines = set()
+        for entry in self.entries:
+            with contextlib.suppress(ValueError):  # a later version's workload
+                self._outlines.add(_outline(entry["workload"]))
+
+    def may_serve(self, workload: str) -> bool:
+        """Whether an entry has this kind, precision and shape. Asking for another would count as a miss."""
+        return _outline(workload) in self._outlines
 
 
 def plan_create(table: Table | None, workload: str, scale: float, on_demand: int) -> c_void_p:
     """Loads a plan for the current device. The caller owns it."""
-    parsed = (c_int64 * 16)()  # an fftune_workload, whose size is fixed
-    check(_workload_parse(_c_string(workload), parsed))
-    plan = c_void_p()
-    options = _Options(scale, on_demand=on_demand)
-    check(_plan_create(table.handle if table else None, parsed, byref(options), byref(plan)))
+    plan, options = c_void_p(), _Options(scale, on_demand=on_demand)
+    check(_plan_create(table.handle if table else None, byref(parse(workload)), byref(options), byref(plan)))
     return plan

@@ -1,122 +1,168 @@
-"""Plans: which table they come from, how long they live, and launching one."""
+"""Plans: where they come from, how long they live, and launching one."""
 
-import math
 import os
+import re
+import sys
 import threading
-import warnings
 import weakref
+from collections.abc import Callable, Hashable
 from ctypes import c_void_p
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import torch
-from torch import Tensor
+from . import _cuda, _library, _notices
 
-from . import _cuda, _library
-from ._layout import Layout, layout_of
+if TYPE_CHECKING:
+    import torch
 
 MAX_CACHED_PLANS = 1024
 
+Value = TypeVar("Value")
+
+# The workloads that this process has used and that tuning could speed up, with their devices.
+untuned: set[tuple[int, str]] = set()
+
 _lock = threading.RLock()
 _table: _library.Table | None = None
-_cache: dict[tuple[object, ...], "Plan"] = {}
+_caches: list[dict[Hashable, Any]] = []
 _warned: set[str] = set()
 # Nothing tells when a graph dies, so what one has captured stays for the life of the process.
 _captured: set[object] = set()
 # The collector may drop a plan while its work is still enqueued, or during a capture, so it only lists it.
-_dropped: list[tuple[int, c_void_p]] = []
+_dropped: list[tuple[int, Callable[[], None]]] = []
 
 
 class UntunedWarning(UserWarning):
     """A workload runs on cuFFT or a borrowed plan, as none was tuned or made on demand for it."""
 
 
-def load_table(path: str | os.PathLike[str] | None) -> None:
-    """Takes plans from this table from now on. None returns to the default ones."""
-    global _table
-    table = None if path is None else _library.Table(path)
+def new_cache() -> dict[Hashable, Any]:
+    """A dictionary for things that hold plans. Add to it with `remember`."""
+    _caches.append({})
+    return _caches[-1]
+
+
+def remember(cache: dict[Hashable, Any], key: Hashable, value: Value) -> Value:
     with _lock:
-        _table = table
-        _cache.clear()
+        if len(cache) >= MAX_CACHED_PLANS:
+            del cache[next(iter(cache))]
+        cache[key] = value
+    return value
 
 
-def describe(workload: str, device: torch.device | str | int = "cuda") -> str:
+def forget_plans() -> None:
+    """Makes later calls choose their plans afresh."""
+    with _lock:
+        for cache in _caches:
+            cache.clear()
+        _warned.clear()
+
+
+def load_table(path: str | os.PathLike[str] | None) -> None:
+    """Looks for plans in this table from now on, before the default ones. None ends that."""
+    global _table
+    _table = None if path is None else _library.Table(path)
+    forget_plans()
+
+
+def describe(workload: str, device: "torch.device | str | int" = "cuda") -> str:
     """Says which plan a workload such as "r2c-f32-96x96x144" gets on the device, and why. It makes none."""
-    return _LoadedPlan(workload, torch.device(device), scale=1, may_make=False).description
+    return Plan(workload, ordinal_of(device), scale=1, for_use=False).description
 
 
-def _destroy_dropped() -> None:
-    while _dropped and not _cuda.is_capturing():
-        ordinal, handle = _dropped.pop()
+def ordinal_of(device: "torch.device | str | int") -> int:
+    if not (match := re.fullmatch(r"cuda|(?:cuda:)?(\d+)", str(device))):
+        raise ValueError(f"the device is {device}; fftune runs on CUDA devices only")
+    if match[1]:
+        return int(match[1])
+    # PyTorch puts off telling the driver of a device that it has not used yet.
+    torch = sys.modules.get("torch")
+    return torch.cuda.current_device() if torch and torch.cuda.is_initialized() else _cuda.current_device()
+
+
+def release_after(owner: object, ordinal: int, release: Callable[[], None]) -> None:
+    """Calls `release` once `owner` is gone and the device has done its work."""
+    weakref.finalize(owner, _dropped.append, (ordinal, release))
+
+
+def _release_dropped() -> None:
+    while _dropped and not _cuda.is_capturing(_dropped[-1][0]):
+        ordinal, release = _dropped.pop()
         with _cuda.using(ordinal):
             _cuda.synchronize()
-            _library.plan_destroy(handle)
+            release()
 
 
-class _LoadedPlan:
-    def __init__(self, workload: str, device: torch.device, scale: float, may_make: bool) -> None:
-        self.ordinal = _cuda.ordinal(device)
-        with _lock, _cuda.using(self.ordinal):
-            _destroy_dropped()
-            on_demand = _library.MAY_MAKE if may_make and not _cuda.is_capturing() else _library.ONLY_STORED
-            self.handle = _library.plan_create(_table, workload, scale, on_demand)
-        weakref.finalize(self, _dropped.append, (self.ordinal, self.handle))
-        self.description: str = _library.plan_describe(self.handle).decode(errors="replace")
+def _create_default(workload: str, scale: float, may_make: bool) -> c_void_p:
+    if not may_make or os.environ.get("FFTUNE_ON_DEMAND") == "0":
+        return _library.plan_create(None, workload, scale, _library.ONLY_STORED)
+    with _notices.if_slow(f"fftune: making a plan for {workload}, which takes a few seconds"):
+        return _library.plan_create(None, workload, scale, _library.MAY_MAKE)
 
 
-class Plan(_LoadedPlan):
-    """A plan for tensors of one layout on one device."""
+def _create(workload: str, scale: float, may_make: bool) -> c_void_p:
+    """A tuned plan comes before any other, and among equals the loaded table's before a default one."""
+    if not (_table and _table.may_serve(workload)):
+        return _create_default(workload, scale, may_make)
+    own = _library.plan_create(_table, workload, scale, _library.NEVER)
+    if not _library.plan_is_miss(own):
+        return own
+    has_kernels = _library.plan_source(own) != _library.SOURCE_CUFFT
+    spare = own
+    try:
+        default = _create_default(workload, scale, may_make and not has_kernels)
+        if has_kernels and _library.plan_is_miss(default):
+            spare = default
+            return own
+        return default
+    finally:
+        _library.plan_destroy(spare)
 
-    def __init__(self, layout: Layout, device: torch.device, power: float) -> None:
-        self.empty = 0 in layout.batch
-        super().__init__(layout.workload(), device, math.prod(layout.grid) ** -power, not self.empty)
-        self.device = device
-        self.output_shape = layout.output_shape()
-        self.output_dtype = layout.output_dtype()
-        self.workspace_bytes: int = 0 if self.empty else _library.plan_workspace_size(self.handle)
 
-    def new_output(self) -> Tensor:
-        # PyTorch reads separate lengths twice as fast as a tuple of them.
-        return torch.empty(*self.output_shape, dtype=self.output_dtype, device=self.device)
+class Plan:
+    """A workload's plan on one device. One that is not `for_use` is neither made on demand nor warned of."""
 
-    def new_workspace(self) -> Tensor:
-        return torch.empty(self.workspace_bytes, dtype=torch.uint8, device=self.device)
+    def __init__(self, workload: str, ordinal: int, scale: float, for_use: bool = True) -> None:
+        _library.parse(workload)  # a bad name is refused even without a GPU
+        self.ordinal = ordinal
+        with _lock, _cuda.using(ordinal):
+            _release_dropped()
+            handle = self._handle = _create(workload, scale, for_use and not _cuda.is_capturing(ordinal))
+        release_after(self, ordinal, lambda: _library.plan_destroy(handle))
+        self.description: str = _library.plan_describe(handle).decode(errors="replace")
+        self.workspace_bytes: int = _library.plan_workspace_size(handle)
+        self.is_cufft: bool = _library.plan_source(handle) == _library.SOURCE_CUFFT
+        if for_use and _library.plan_is_miss(handle):
+            self._report_miss(workload)
 
-    def launch(self, source: int, target: int, workspace: int, stream: int, owner: object) -> None:
-        """Takes addresses. If a graph is being captured, `owner` is kept alive for it."""
-        if self.empty:
+    def _report_miss(self, workload: str) -> None:
+        # The description advises tuning where a kernel of ours could serve, and otherwise ends with why not.
+        reasons, tunable, _ = self.description.partition("; to tune it")
+        if tunable:
+            untuned.add((self.ordinal, workload))
+        source = _library.plan_source(self._handle)
+        obstacle = "".join(reasons.partition("; no plan on demand")[1:])
+        lost_a_race = source == _library.SOURCE_CUFFT and "chose cuFFT" in reasons and not obstacle
+        if source == _library.SOURCE_ON_DEMAND or lost_a_race or workload in _warned:
             return
+        _warned.add(workload)
+        engine = "cuFFT" if source == _library.SOURCE_CUFFT else "a plan for another batch or GPU"
+        why = f"{obstacle}; fftune.tune() would tune it" if tunable else f"; {reasons.rpartition('; ')[2]}"
+        _notices.warn(UntunedWarning(f"{workload} runs on {engine}{why}"))
+
+    def launch(
+        self, source: int, target: int, factors: int | None, workspace: int, stream: int, owner: object
+    ) -> None:
+        """Takes addresses. If a graph is being captured, `owner` is kept alive for it."""
         if _cuda.current_device() != self.ordinal:
             with _cuda.using(self.ordinal):
-                self.launch(source, target, workspace, stream, owner)
+                self.launch(source, target, factors, workspace, stream, owner)
             return
-        if stream and _cuda.is_capturing():  # the default stream cannot be captured
+        if stream > _cuda.LEGACY_STREAM and _cuda.is_captured(stream):
             _captured.add(owner)
-        if status := _library.execute(self.handle, source, target, workspace, self.workspace_bytes, stream):
-            _library.check(status)
-
-    def run(self, x: Tensor, out: Tensor) -> Tensor:
-        """Both tensors are dense. PyTorch's allocator makes the workspace safe on any stream or graph."""
-        stream = _cuda.current_stream(self.ordinal)
-        if self.workspace_bytes:
-            workspace = self.new_workspace()
-            self.launch(x.data_ptr(), out.data_ptr(), workspace.data_ptr(), stream, self)
+        size = self.workspace_bytes
+        if factors is None:
+            status = _library.execute(self._handle, source, target, workspace, size, stream)
         else:
-            self.launch(x.data_ptr(), out.data_ptr(), 0, stream, self)
-        return out
-
-
-def plan_for(x: Tensor, inverse: bool, rank: int, nx: int | None, power: float) -> Plan:
-    """The plan that transforms `x` and scales the result by the grid's size to the power of -`power`."""
-    key = (x.shape, x.dtype, x.device, inverse, rank, nx, power)
-    if plan := _cache.get(key):
-        return plan
-    layout = layout_of(x, inverse, rank, nx)
-    with _lock:
-        if len(_cache) >= MAX_CACHED_PLANS:
-            del _cache[next(iter(_cache))]
-        plan = _cache[key] = Plan(layout, x.device, power)
-        made_on_demand = _library.plan_source(plan.handle) == _library.SOURCE_ON_DEMAND
-        untuned = _library.plan_is_miss(plan.handle) and not made_on_demand
-        if untuned and not plan.empty and layout.workload() not in _warned:
-            _warned.add(layout.workload())
-            warnings.warn(f"{plan.description}, from fftune[tune]", UntunedWarning, stacklevel=4)
-    return plan
+            status = _library.execute_filter(self._handle, source, factors, target, workspace, size, stream)
+        if status:
+            _library.check(status)

@@ -5,6 +5,7 @@ import base64
 import hashlib
 import json
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -18,13 +19,13 @@ def _copy_package(table: Path, variant: Path) -> None:
     library = variant / _library.FOLDER.relative_to(package.absolute())
     plans = library / "fftune" / "plans"
     plans.mkdir(parents=True)
-    for source in [package / "py.typed", *package.glob("_*.py")]:
-        shutil.copyfile(source, variant / source.name)
+    left_out = shutil.ignore_patterns("native", "__pycache__", Path(__file__).name)
+    shutil.copytree(package, variant, ignore=left_out, copy_function=shutil.copyfile, dirs_exist_ok=True)
     shutil.copyfile(_library.FOLDER / _library.SONAME, library / _library.SONAME)
     shutil.copyfile(table, plans / "plans.fftune")
 
 
-def _write_metadata(variant: Path) -> None:
+def _write_metadata(variant: Path, architectures: set[int]) -> None:
     files = {
         str(path.relative_to(variant)): base64.b64encode(hashlib.sha256(path.read_bytes()).digest()).decode()
         for path in sorted(variant.rglob("*"))
@@ -37,14 +38,15 @@ def _write_metadata(variant: Path) -> None:
         "version": 1,
         "license": "Apache-2.0",
         "python-depends": [],
-        "backend": {"type": "cuda"},
+        # A variant's name cannot say which cards its plans suit. This does, and the loader checks it.
+        "backend": {"type": "cuda", "archs": [f"{sm // 10}.{sm % 10}" for sm in sorted(architectures)]},
         "digest": {"algorithm": "sha256", "files": files},
     }
     (variant / "metadata.json").write_text(json.dumps(metadata, indent=2) + "\n")
 
 
 def _write(table: Path, repository: Path) -> None:
-    _library.Table(table)  # refuses a damaged one
+    gpus = [entry["gpu"] for entry in _library.Table(table).entries]
     variant = repository / _VARIANT
     if variant.exists():
         raise FileExistsError(f"{variant} exists; remove it, or choose another folder")
@@ -52,8 +54,10 @@ def _write(table: Path, repository: Path) -> None:
     with tempfile.TemporaryDirectory(dir=variant.parent) as scratch:
         draft = Path(scratch, variant.name)
         _copy_package(table, draft)
-        _write_metadata(draft)
+        _write_metadata(draft, {gpu["architecture"] for gpu in gpus})
         draft.rename(variant)
+    for card in sorted({f"{gpu['name']} (sm_{gpu['architecture']})" for gpu in gpus}):
+        print(f"holds plans for {card}", file=sys.stderr)
 
 
 def _main() -> None:

@@ -23,6 +23,10 @@ def _own_plans(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("FFTUNE_ON_DEMAND", "0")
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or each collection below would walk all of PyTorch
+
+
 def _forget_plans():
     fftune.load_table(None)
     gc.collect()
@@ -32,15 +36,19 @@ def _forget_plans():
 @pytest.fixture
 def fake(monkeypatch):
     _forget_plans()
-    monkeypatch.setattr(_plans, "_warned", set())
+    monkeypatch.setattr(_plans, "untuned", set())
+    monkeypatch.delenv("FFTUNE_ON_DEMAND")
     yield FakeRuntime(monkeypatch)
     _forget_plans()
 
 
 @pytest.fixture
-def gpu():
+def gpu(monkeypatch):
     if not torch.cuda.is_available():
         pytest.skip("needs a GPU")
+    # With no plans on demand nearly all would go to torch.fft, and test nothing of the library.
+    monkeypatch.setattr(_plans.Plan, "is_cufft", property(lambda _: False, lambda *_: None), raising=False)
+    _plans.forget_plans()
     return "cuda"
 
 

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import runpy
 import subprocess
 import sys
@@ -25,6 +26,8 @@ def test_hugging_face_loader_accepts_the_layout_and_its_digest(monkeypatch, tabl
     loaded = kernels.get_local_kernel(tmp_path)
     assert loaded.__all__ == fftune.__all__
     assert (loaded._library.FOLDER / "fftune/plans/plans.fftune").read_bytes() == table.read_bytes()
+    assert json.loads((variant / "metadata.json").read_text())["backend"]["archs"] == ["8.6"]
+    assert loaded.fft.rfft(torch.ones(4)).tolist() == [4, 0, 0]
     stated = kernels.Metadata.read_from_file(variant / "metadata.json").digest
     assert stated.files == kernels._rust.Digest.hash_variant(stated.algorithm, variant).files
 
@@ -48,6 +51,36 @@ def test_hub_keeps_an_existing_kernel_and_refuses_a_bad_table(monkeypatch, table
     with pytest.raises(SystemExit, match="2"):
         write_kernel(monkeypatch, table, tmp_path)
     assert "exists" in capsys.readouterr().err
+
+
+def test_wheel_has_its_version_and_header():
+    project = (Path(__file__).parents[2] / "CMakeLists.txt").read_text()
+    assert fftune.__version__ == re.search(r"project\(fftune VERSION (\S+)", project)[1]
+    assert "fftune_execute" in (Path(fftune.__file__).parent / "native/include/fftune/fftune.h").read_text()
+
+
+def run_python(program):
+    return subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
+
+
+def test_package_imports_without_pytorch():
+    ran = run_python(
+        "import sys; sys.modules['torch'] = None; import fftune; print(fftune.prepare); fftune.fft"
+    )
+    assert "function prepare" in ran.stdout
+    assert "ImportError: this part of fftune needs PyTorch" in ran.stderr
+
+
+def test_eager_gradients_do_not_import_the_compiler():
+    ran = run_python(
+        f"import sys; sys.path.append({str(Path(__file__).parent)!r})\n"
+        "import fake_runtime, fftune, pytest, torch\n"
+        "fake = fake_runtime.FakeRuntime(pytest.MonkeyPatch())\n"
+        "x = torch.ones(4, 6, requires_grad=True)\n"
+        "fftune.filter(fftune.fft.irfftn(fftune.rfftn(x)), x[:, :4]).sum().backward()\n"
+        "print(bool(fake.launched()), 'torch._dynamo' in sys.modules)"
+    )
+    assert ran.stdout == "True False\n", ran.stderr
 
 
 def test_command_of_the_wheel_runs(table):

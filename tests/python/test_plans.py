@@ -1,10 +1,12 @@
+import threading
 import warnings
 
 import pytest
 import torch
+from fake_runtime import COMPATIBLE, CUFFT, ON_DEMAND, TUNED
 
 import fftune
-from fftune import _library, _plans
+from fftune import _library, _notices, _plans
 
 
 def test_plan_is_made_once(fake):
@@ -18,14 +20,61 @@ def test_plan_without_a_workspace(fake):
     assert fftune.r2c(torch.ones(4)).tolist() == [4, 0, 0]
 
 
-def test_untuned_workload_warns_once_with_the_command(fake):
-    fake.untuned = True
+def warnings_of(work):
     with warnings.catch_warnings(record=True) as seen:
         warnings.simplefilter("always")
-        fftune.r2c(torch.ones(4, 6))
-        fftune.rfftn(torch.ones(1, 4, 6), norm="ortho")
-    assert [(warning.category, warning.filename) for warning in seen] == [(fftune.UntunedWarning, __file__)]
-    assert "fftune campaign r2c-f32-4x6 -o DIR" in str(seen[0].message)
+        work()
+    assert all((each.category, each.filename) == (fftune.UntunedWarning, __file__) for each in seen)
+    return [str(each.message) for each in seen]
+
+
+def test_untuned_workload_warns_once_and_briefly(fake):
+    fake.source, fake.reason = (
+        CUFFT,
+        "no entry; no plan on demand: no NVRTC; to tune it, run `fftune campaign`",
+    )
+    assert warnings_of(
+        lambda: (fftune.r2c(torch.ones(4, 6)), fftune.rfftn(torch.ones(4, 6), norm="ortho"))
+    ) == ["r2c-f32-4x6 runs on cuFFT; no plan on demand: no NVRTC; fftune.tune() would tune it"]
+    fftune.load_table(None)
+    assert len(warnings_of(lambda: fftune.r2c(torch.ones(4, 6)))) == 1
+
+
+def test_what_no_kernel_serves_gets_no_advice_to_tune(fake):
+    fake.source, fake.reason = CUFFT, "no entry; the length 1031 is too prime"
+    assert warnings_of(lambda: fftune.r2c(torch.ones(1031))) == [
+        "r2c-f32-1031 runs on cuFFT; the length 1031 is too prime"
+    ]
+    assert not _plans.untuned
+
+
+def test_real_warnings_name_the_obstacle(gpu):
+    tunable, beyond = warnings_of(lambda: [fftune.r2c(torch.ones(n, device=gpu)) for n in (46, 1031)])
+    assert tunable.endswith("$FFTUNE_ON_DEMAND is 0; fftune.tune() would tune it")
+    assert beyond.endswith("our kernels stop at 1021")
+
+
+def test_warning_of_a_backward_pass_points_at_the_caller(device, request):
+    if device == "cpu":
+        request.getfixturevalue("fake").source = CUFFT
+    loss = fftune.rfftn(torch.ones(3, 22, device=device, requires_grad=True)).abs().sum()
+    assert "c2r-f32-3x22" in warnings_of(loss.backward)[0]
+
+
+def test_a_slow_plan_is_announced(fake, monkeypatch, capsys):
+    fftune.r2c(torch.ones(2))
+    monkeypatch.setattr(_notices, "PATIENCE_SECONDS", 0)
+    create = _library.plan_create
+
+    def slowly(*arguments):
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):
+                thread.join()
+        return create(*arguments)
+
+    monkeypatch.setattr(_library, "plan_create", slowly)
+    fftune.r2c(torch.ones(3))
+    assert capsys.readouterr().err == "fftune: making a plan for r2c-f32-3, which takes a few seconds\n"
 
 
 def test_only_a_call_outside_a_capture_may_make_a_plan(fake):
@@ -44,12 +93,10 @@ def test_plan_is_made_on_demand_and_kept(gpu, monkeypatch):
     assert ": made on demand, " in fftune.describe("r2c-f32-18x20x42")
 
 
-@pytest.mark.parametrize("on_demand", [False, True])
-def test_workload_with_its_own_plan_does_not_warn(fake, on_demand):
-    fake.untuned, fake.source = (True, _library.SOURCE_ON_DEMAND) if on_demand else (False, 0)
-    with warnings.catch_warnings():
-        warnings.simplefilter("error")
-        assert fftune.r2c(torch.ones(4, 6))[0, 0] == 24
+@pytest.mark.parametrize("source", [TUNED, ON_DEMAND, CUFFT])
+def test_workload_that_was_raced_does_not_warn(fake, source):
+    fake.source, fake.reason = source, "the entry chose cuFFT: it won; to tune it, run `fftune campaign`"
+    assert warnings_of(lambda: fftune.r2c(torch.ones(4, 6))) == []
 
 
 def test_eviction_spares_captured_and_prepared_plans(fake, monkeypatch):
@@ -59,7 +106,7 @@ def test_eviction_spares_captured_and_prepared_plans(fake, monkeypatch):
     fake.capturing = True
     fftune.r2c(torch.ones(4))
     fake.capturing = False
-    for length in range(5, 9):
+    for length in range(5, 10):
         fftune.r2c(torch.ones(length))
     assert [plan.workload for plan in fake.plans if plan.destroyed] == ["r2c-f32-2", "r2c-f32-5", "r2c-f32-6"]
     assert prepared(torch.ones(3))[0] == 3
@@ -76,8 +123,39 @@ def test_nothing_is_destroyed_during_a_capture(fake, monkeypatch):
 def test_load_table_applies_to_later_calls(fake, table):
     for path in (None, table, None):
         fftune.load_table(path)
-        fftune.r2c(torch.ones(4))
+        fftune.r2c(torch.ones(8, 8, 8))
     assert [plan.table is not None for plan in fake.plans] == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("own", "default", "from_table"),
+    [
+        (TUNED, TUNED, True),
+        (COMPATIBLE, TUNED, False),
+        (COMPATIBLE, ON_DEMAND, True),
+        (CUFFT, ON_DEMAND, False),
+    ],
+)
+def test_loaded_table_hides_no_better_plan(fake, table, own, default, from_table):
+    fake.table_source, fake.source = own, default
+    fftune.load_table(table)
+    fftune.r2c(torch.ones(8, 8, 8))
+    assert [plan.table is not None for plan in fake.plans if not plan.destroyed] == [from_table]
+
+
+def test_loaded_table_is_not_asked_for_what_it_lacks(fake, table):
+    fftune.load_table(table)
+    fftune.r2c(torch.ones(3, 5))
+    assert [plan.table for plan in fake.plans] == [None]
+
+
+@pytest.mark.usefixtures("tuned_table")
+def test_installed_plans_stay_behind_a_loaded_table(table):
+    fftune.load_table(table)
+    try:
+        assert ": tuned, " in fftune.describe("r2c-f32-256x256x256")
+    finally:
+        fftune.load_table(None)
 
 
 def test_bad_table_is_refused_and_the_old_one_kept(fake, table, tmp_path):
@@ -90,5 +168,5 @@ def test_bad_table_is_refused_and_the_old_one_kept(fake, table, tmp_path):
         fftune.load_table(tmp_path / "absent")
     with pytest.raises(ValueError, match="null character"):
         fftune.load_table(f"{table}\0")
-    fftune.r2c(torch.ones(4))
+    fftune.r2c(torch.ones(8, 8, 8))
     assert fake.plans[0].table is not None

@@ -1,3 +1,6 @@
+import copy
+import pickle
+
 import numpy as np
 import pytest
 import torch
@@ -73,6 +76,16 @@ def test_prepared_call_reuses_its_output(device):
     assert "c2r-f64-3x4x7" in inverse.description
 
 
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda module: pickle.loads(pickle.dumps(module))])
+def test_copy_of_a_prepared_call_owns_its_output(device, duplicate):
+    x = noise(3, 4, 4, device=device, dtype=torch.complex128)
+    module = torch.nn.Identity()
+    module.inverse = fftune.prepare_c2r(x, 7)
+    first, second = module.inverse(x), duplicate(module).inverse(2 * x)
+    assert_close(first, reference_c2r(x, 7))
+    assert_close(second, 2 * first)
+
+
 def test_overwriting_a_saved_output_is_noticed_by_autograd(device):
     x = noise(3, 4, 6, device=device)
     forward = fftune.prepare_r2c(x)
@@ -108,6 +121,9 @@ def test_norm_matches_torch(device, norm):
         {"s": torch.Size((2, 6, 9))},
         {"s": (6, -1, 4), "dim": (2, 1, 3)},
         {"s": (3, -1)},
+        {"s": np.int64(4)},
+        {"dim": (2, 0)},
+        {},
     ],
     ids=str,
 )
@@ -152,10 +168,8 @@ def test_empty_batch_gives_an_empty_result(device):
         (lambda x: fftune.r2c(x, out=fftune.r2c(x).to("meta")), ValueError, "meta"),
         (lambda x: fftune.r2c(x.clone().requires_grad_(), out=fftune.r2c(x)), ValueError, "gradient"),
         (lambda x: fftune.rfftn(x, norm="none"), ValueError, "'none'"),
-        (lambda x: fftune.rfftn(x, dim=(0, 2)), ValueError, r"\(0, 2\)"),
-        (lambda x: fftune.rfftn(x, dim=(2, 1)), ValueError, r"\(2, 1\)"),
+        (lambda x: fftune.rfftn(x, dim=(2, -1)), ValueError, r"\(2, -1\)"),
         (lambda x: fftune.rfftn(x[0], dim=AXES), ValueError, r"\(4, 6\)"),
-        (lambda x: fftune.rfftn(x[None]), ValueError, "one to three axes"),
         (lambda x: fftune.rfftn(x, s=(4, 0)), ValueError, r"s is \(4, 0\)"),
         (lambda x: fftune.prepare_r2c(x)(x[:2]), ValueError, r"\(2, 4, 6\).*\(3, 4, 6\)"),
         (lambda x: fftune.prepare_r2c(x)(x.float()), TypeError, "float32"),

@@ -1,0 +1,36 @@
+"""What the package tells its user unasked."""
+
+import contextlib
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from types import FrameType
+
+PATIENCE_SECONDS = 0.3  # loading a stored plan takes milliseconds, and compiling one about a second
+
+
+@contextlib.contextmanager
+def if_slow(line: str) -> Iterator[None]:
+    """Prints the line on standard error if the block keeps the user waiting."""
+    timer = threading.Timer(PATIENCE_SECONDS, lambda: print(line, file=sys.stderr, flush=True))
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def _users_frame(frame: FrameType | None) -> FrameType | None:
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] in (__package__, "torch"):
+        frame = frame.f_back
+    return frame
+
+
+def warn(warning: Warning) -> None:
+    """Attributes the warning to the user's own line."""
+    # Autograd's threads run none of the user's code, which meanwhile waits in `backward`.
+    main = sys._current_frames().get(threading.main_thread().ident or 0)
+    frame = _users_frame(sys._getframe()) or _users_frame(main) or sys._getframe()
+    module = frame.f_globals.get("__name__", "")
+    warnings.warn_explicit(warning, type(warning), frame.f_code.co_filename, frame.f_lineno, module)

@@ -1,0 +1,100 @@
+"""The arguments of torch.fft's functions, as the steps that compute them."""
+
+import operator
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from .layouts import COMPLEX, MAX_RANK, REAL, Transform
+
+# A forward transform is divided by the grid's size to this power, and an inverse one by the rest.
+_POWERS = {None: 0.0, "backward": 0.0, "ortho": 0.5, "forward": 1.0}
+
+
+class Steps(NamedTuple):
+    crop: tuple[slice, ...]  # each is empty if it has nothing to do
+    padding: tuple[int, ...]
+    promotion: torch.dtype | None
+    transforms: tuple[Transform, ...]
+
+    def changes_input(self) -> bool:
+        return bool(self.crop or self.padding or self.promotion)
+
+    def fit(self, x: Tensor) -> Tensor:
+        """The input of the first transform."""
+        if self.crop:
+            x = x[self.crop]
+        if self.promotion:
+            x = x.to(self.promotion)
+        return torch.constant_pad_nd(x, self.padding) if self.padding else x
+
+
+def require_tensor(value: object, name: str) -> None:
+    if not isinstance(value, Tensor):
+        raise TypeError(f"{name} is a {type(value).__name__}; it must be a torch.Tensor")
+
+
+def integers(values: Any) -> tuple[Any, ...]:
+    """One integer or a sequence of them, of any type. A symbolic one stays symbolic."""
+    values = values if isinstance(values, (tuple, list)) else (values,)
+    if any(isinstance(value, bool) for value in values):
+        raise TypeError(f"{values} holds a bool; lengths and axes must be integers")
+    return tuple(n if isinstance(n, (int, torch.SymInt)) else operator.index(n) for n in values)
+
+
+def _axes_and_lengths(x: Tensor, s: Any, dim: Any) -> tuple[list[int], tuple[int, ...]]:
+    ndim = x.ndim
+    lengths = None if s is None else integers(s)
+    given = tuple(range(-(ndim if lengths is None else len(lengths)), 0)) if dim is None else integers(dim)
+    axes = [axis + ndim if axis < 0 else axis for axis in given]
+    if not axes or len(set(axes)) < len(axes) or min(axes) < 0 or max(axes) >= ndim:
+        raise ValueError(f"cannot transform the axes {given} of an input of shape {tuple(x.shape)}")
+    if lengths is None:
+        return axes, (-1,) * len(axes)
+    if len(lengths) != len(axes) or any(length < 1 and length != -1 for length in lengths):
+        raise ValueError(f"s is {s}; it needs a length of 1 or more, or -1, for each of the axes {given}")
+    return axes, lengths
+
+
+def steps_for(x: Tensor, kind: str, forward: bool, s: Any, dim: Any, norm: str | None) -> Steps:
+    """Raises TypeError or ValueError for what we cannot compute. `forward` says how to read `norm`."""
+    if x.dtype not in COMPLEX and (kind == "r2c" or x.dtype not in REAL):
+        allowed = "float32 or float64" if kind == "r2c" else "complex64, complex128, float32 or float64"
+        raise TypeError(f"the input has dtype {x.dtype}; it must be {allowed}")
+    if norm not in _POWERS:
+        raise ValueError(f"norm is {norm!r}; it must be 'backward', 'ortho' or 'forward'")
+    power = _POWERS[norm] if forward else 1 - _POWERS[norm]
+    axes, lengths = _axes_and_lengths(x, s, dim)
+
+    shape = list(x.shape)
+    for axis, length in zip(axes, lengths, strict=True):
+        if length != -1:
+            shape[axis] = length
+        if shape[axis] == 0:
+            raise ValueError(
+                f"the input has shape {tuple(x.shape)}; a transform needs axes of length 1 or more"
+            )
+    nx = shape[axes[-1]]
+    if kind == "c2r":
+        nx = 2 * (nx - 1) if lengths[-1] == -1 else nx
+        if nx == 0:
+            raise ValueError(f"nx is 0; for an input of shape {tuple(x.shape)} it must be 1")
+        shape[axes[-1]] = nx // 2 + 1
+    growth = [shape[axis] - x.shape[axis] for axis in range(x.ndim)]
+    crop = tuple(slice(length) for length in shape) if any(more < 0 for more in growth) else ()
+    padding: list[int] = []
+    if any(more > 0 for more in growth):
+        for more in reversed(growth):
+            padding += [0, more if more > 0 else 0]
+
+    # Beyond three axes, complex transforms take the rest: before a c2r, and after any other.
+    axes = [*sorted(axes[:-1]), axes[-1]]
+    transforms = [Transform(kind, tuple(axes[-MAX_RANK:]), nx, power)]
+    for end in range(len(axes) - MAX_RANK, 0, -MAX_RANK):
+        group = tuple(axes[max(end - MAX_RANK, 0) : end])
+        transforms.append(
+            Transform("ic2c" if kind in ("c2r", "ic2c") else "c2c", group, shape[group[-1]], power)
+        )
+    promotion = None if kind == "r2c" else COMPLEX.get(x.dtype)
+    return Steps(crop, tuple(padding), promotion, tuple(transforms[::-1] if kind == "c2r" else transforms))

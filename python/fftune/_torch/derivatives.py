@@ -1,0 +1,125 @@
+"""A transform as autograd, torch.func and torch.compile each need to see it."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from . import state
+from .layouts import Transform
+from .routes import Route, route_for
+
+# Named after the package, so that the wheel and copies in the Hugging Face layout can share a process.
+NAMESPACE = __name__.partition(".")[0]
+
+_ADJOINT = {"r2c": "c2r", "c2r": "r2c", "c2c": "ic2c", "ic2c": "c2c"}
+
+
+def register(name: str, schema: str, run: Any, fake: Any, function: Any) -> Any:
+    """Defines an operator with the gradient of an autograd function, and returns it.
+
+    torch.library.custom_op would import the compiler at the first call, which takes seconds.
+    """
+    qualified = f"{NAMESPACE}::{name}"
+    torch.library.define(qualified, schema, tags=(torch.Tag.pt2_compliant_tag,))
+    torch.library.impl(qualified, "default", run)
+    torch.library.register_fake(qualified, fake)
+    torch.library.register_autograd(qualified, function.backward, setup_context=function.save)
+    return getattr(getattr(torch.ops, NAMESPACE), name).default
+
+
+def scale_lone_columns(spectrum: Tensor, axis: int, nx: int, factor: float) -> Tensor:
+    """In place, those that do not also stand for their mirror image: kx = 0, and Nyquist if nx is even."""
+    torch.ops.aten.slice.Tensor(spectrum, axis, None, None, (nx + 1) // 2).mul_(factor)
+    return spectrum
+
+
+def _adjoint(gradient: Tensor, transform: Transform) -> Tensor:
+    # Each direction is the other's adjoint, except that c2r counts mirrored columns twice.
+    kind, axes, nx, power, gain = transform
+    if kind == "r2c":
+        gradient, gain = scale_lone_columns(gradient.clone(), axes[-1], nx, 2), gain / 2
+    elif kind == "c2r":
+        return scale_lone_columns(
+            apply(gradient, Transform("r2c", axes, nx, power, 2 * gain)), axes[-1], nx, 0.5
+        )
+    return apply(gradient, Transform(_ADJOINT[kind], axes, nx, power, gain))
+
+
+class _Eager(torch.autograd.Function):
+    """Reverse mode alone. Without `setup_context`, PyTorch applies a function several times as fast."""
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, route: Route) -> Tensor:
+        ctx.transform = route.transform
+        return route.run(x)
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        return _adjoint(gradients[0], ctx.transform), None
+
+
+def _transform_of(kind: str, axes: Any, nx: int, power: float, gain: float) -> Transform:
+    return Transform(kind, tuple(axes), nx, power, gain)
+
+
+class _General(torch.autograd.Function):
+    """Adds forward mode and torch.func to the operator. torch.compile cannot trace it."""
+
+    @staticmethod
+    def forward(x: Tensor, *transform: Any) -> Tensor:
+        result: Tensor = _operator(x, *transform)
+        return result
+
+    @staticmethod
+    def save(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+        ctx.transform = _transform_of(*inputs[1:])
+
+    setup_context = save
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        return _adjoint(gradients[0], ctx.transform), None, None, None, None, None
+
+    @staticmethod
+    def jvp(ctx: Any, *tangents: Tensor) -> Tensor:
+        return apply(tangents[0], ctx.transform).contiguous()
+
+    @staticmethod
+    def vmap(
+        _: Any, mapped: tuple[Any, ...], x: Tensor, kind: str, axes: Any, *rest: Any
+    ) -> tuple[Tensor, int]:
+        shifted = [axis + 1 for axis in axes]
+        return apply(x.movedim(mapped[0], 0), _transform_of(kind, shifted, *rest)), 0
+
+
+def _run(x: Tensor, *transform: Any) -> Tensor:
+    x = state.resolved(x)
+    return route_for(x, _transform_of(*transform)).run(x).contiguous()
+
+
+def _fake(x: Tensor, *arguments: Any) -> Tensor:
+    transform = _transform_of(*arguments)
+    return x.new_empty(transform.output_shape(x.shape), dtype=transform.output_dtype(x.dtype))
+
+
+_SCHEMA = "(Tensor x, str kind, int[] axes, SymInt nx, float power, float gain) -> Tensor"
+_operator = register("transform", _SCHEMA, _run, _fake, _General)
+
+
+def follow(route: Route, x: Tensor) -> Tensor:
+    """For a direct tensor that is not lazy."""
+    if state.needs_gradient(x):
+        result: Tensor = _Eager.apply(x, route)
+        return result
+    return route.run(x)
+
+
+def apply(x: Tensor, transform: Transform) -> Tensor:
+    """For any tensor, by the cheapest way that its observers allow."""
+    if state.is_direct(x):
+        x = state.resolved(x)
+        return follow(route_for(x, transform), x)
+    call: Any = _operator if torch.compiler.is_compiling() else _General.apply
+    result: Tensor = call(x, *transform)
+    return result

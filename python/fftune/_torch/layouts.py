@@ -1,0 +1,92 @@
+"""How a transform of some axes of a strided tensor becomes a workload. Nothing here touches a GPU."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+
+MAX_RANK = 3
+
+COMPLEX = {torch.float32: torch.complex64, torch.float64: torch.complex128}
+REAL = {torch.complex64: torch.float32, torch.complex128: torch.float64}
+
+
+class Transform(NamedTuple):
+    """Its result is multiplied by `gain`, and divided by the grid's size to this `power`."""
+
+    kind: str  # r2c, c2r, c2c or ic2c
+    axes: tuple[int, ...]  # at most three, none negative; a real transform halves the last
+    nx: int  # the length of the last in real space
+    power: float
+    gain: float = 1.0
+
+    def output_shape(self, shape: Sequence[int]) -> list[int]:
+        result = list(shape)
+        result[self.axes[-1]] = self.nx // 2 + 1 if self.kind == "r2c" else self.nx
+        return result
+
+    def output_dtype(self, dtype: torch.dtype) -> torch.dtype:
+        return REAL[dtype] if self.kind == "c2r" else COMPLEX.get(dtype, dtype)
+
+
+class Layout(NamedTuple):
+    workload: str
+    scale: float
+    order: tuple[int, ...]  # of the axes in the output's memory, slowest first
+    copies: bool  # whether the input must first be copied into that order
+
+
+def workload_name(kind: str, dtype: torch.dtype, grid: Sequence[int], batch: int, details: str = "") -> str:
+    bits = 8 * REAL.get(dtype, dtype).itemsize
+    return f"{kind}-f{bits}-{joined(grid)}{details}" + (f"-b{batch}" if batch > 1 else "")
+
+
+def joined(numbers: Sequence[int]) -> str:
+    return "x".join(map(str, numbers))
+
+
+def strides_in_order(shape: Sequence[int], order: Sequence[int]) -> list[int]:
+    """Those of a dense tensor whose axes lie in this order."""
+    strides, step = [0] * len(shape), 1
+    for axis in reversed(order):
+        strides[axis] = step
+        step *= max(shape[axis], 1)
+    return strides
+
+
+def layout_of(
+    transform: Transform, shape: Sequence[int], strides: Sequence[int], dtype: torch.dtype
+) -> Layout:
+    """Reads the input where it lies if a workload's strides can say so. The output is dense, batch first."""
+
+    def slowest_first(axes: Sequence[int]) -> list[int]:
+        return sorted((axis for axis in axes if shape[axis] != 1), key=lambda axis: -strides[axis])
+
+    *others, last = transform.axes
+    if transform.kind in ("r2c", "c2r"):
+        grid = [*slowest_first(others), last]
+    else:
+        grid = slowest_first(transform.axes) or [last]
+    batch = slowest_first([axis for axis in range(len(shape)) if axis not in transform.axes])
+    stepped = [axis for axis in grid if shape[axis] != 1]
+    copies = not (
+        all(strides[axis] > 0 for axis in batch + stepped)
+        and all(strides[slow] == shape[fast] * strides[fast] for slow, fast in itertools.pairwise(batch))
+        and all(
+            strides[slow] % strides[fast] == 0 and strides[slow] >= shape[fast] * strides[fast]
+            for slow, fast in itertools.pairwise(stepped)
+        )
+    )
+    if copies:  # then the order is free, and the tensor's own keeps the result contiguous if any does
+        batch.sort()
+        grid = [*sorted(grid[:-1]), last] if transform.kind in ("r2c", "c2r") else sorted(grid)
+    order = (*(axis for axis in range(len(shape)) if axis not in batch + grid), *batch, *grid)
+
+    lengths = [transform.nx if axis == last else shape[axis] for axis in grid]
+    name = workload_name(transform.kind, dtype, lengths, math.prod(shape[axis] for axis in batch))
+    dense = strides_in_order(shape, order)
+    if not copies and any(strides[axis] != dense[axis] for axis in batch + stepped):
+        name += "-in" + joined([strides[batch[-1]] if batch else 0, *(strides[axis] for axis in grid)])
+    return Layout(name, transform.gain * math.prod(lengths) ** -transform.power, order, copies)

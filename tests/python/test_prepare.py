@@ -1,0 +1,155 @@
+import copy
+import pickle
+import types
+
+import numpy as np
+import pytest
+import torch
+from numpy.testing import assert_allclose
+
+import fftune
+
+
+class HostArray:
+    """Shows a NumPy array as a GPU library would."""
+
+    def __init__(self, array, **changes):
+        self.array, self.changes = array, changes
+
+    @property
+    def __cuda_array_interface__(self):
+        return {**self.array.__array_interface__, "version": 3, **self.changes}
+
+    def __getitem__(self, index):
+        return HostArray(self.array[index])
+
+
+@pytest.fixture(params=["host", "host-tensors", "gpu-torch", "gpu-cupy", "gpu-numba"])
+def library(request):
+    """Functions that copy a NumPy array to the library and back."""
+    request.getfixturevalue("gpu" if request.param.startswith("gpu") else "fake")
+    if request.param == "host":
+        return lambda array: HostArray(array.copy()), lambda array: array.array
+    if request.param == "gpu-cupy":
+        cupy = pytest.importorskip("cupy")
+        return cupy.asarray, cupy.asnumpy
+    if request.param == "gpu-numba":
+        return pytest.importorskip("numba.cuda").to_device, lambda array: array.copy_to_host()
+    device = "cuda" if request.param == "gpu-torch" else "cpu"
+    return lambda array: torch.tensor(array, device=device), lambda tensor: tensor.cpu().numpy()
+
+
+def noise(*shape, dtype=float):
+    real, imaginary = np.random.default_rng(shape).normal(size=(2, *shape))
+    return real + 1j * imaginary if dtype is complex else real
+
+
+def test_transform_with_a_scale_and_two_batch_axes(library):
+    put, get = library
+    x = noise(2, 3, 4, 6)
+    out = put(noise(2, 3, 4, 4, dtype=complex))
+    assert fftune.prepare("r2c-f64-4x6-b6", scale=0.5)(put(x), out) is out
+    assert_allclose(get(out), np.fft.rfft2(x) / 2, atol=1e-12)
+
+
+def test_padded_filter(library):
+    put, get = library
+    x, factors, out = noise(3, 4), noise(6, 5), put(noise(3, 4))
+    fftune.prepare("filter-f64-6x8-from3x4-real", 1 / 48)(put(x), out, put(factors))
+    assert_allclose(get(out), np.fft.irfft2(np.fft.rfft2(x, (6, 8)) * factors)[:3, :4], atol=1e-12)
+
+
+def test_layouts_take_a_view_or_the_whole_array(library):
+    put, get = library
+    x, out = noise(6, 8, dtype=complex), put(noise(4, 5, dtype=complex))
+    fftune.prepare("c2c-f64-4x5-in0x8x1")(put(x)[1:5, 2:7], out)
+    assert_allclose(get(out), np.fft.fft2(x[1:5, 2:7]), atol=1e-12)
+    fields = put(x)
+    fftune.prepare("ic2c-f64-6-b8-in1x8-out1x8-inplace", 1 / 6)(fields, fields)
+    assert_allclose(get(fields), np.fft.ifft(x, axis=0), atol=1e-12)
+
+
+def test_real_transform_in_place(library):
+    put, get = library
+    x = noise(4, 8)
+    padded = put(x)
+    fftune.prepare("r2c-f64-4x6-inplace")(padded, padded)
+    assert_allclose(get(padded).view(complex), np.fft.rfft2(x[:, :6]), atol=1e-12)
+
+
+def test_stream_is_the_arrays_unless_given(fake):
+    call, out = fftune.prepare("r2c-f64-4"), HostArray(noise(3, dtype=complex))
+    call(HostArray(noise(4)), out)
+    call(HostArray(noise(4), stream=11), out)
+    streams = [{"cuda_stream": 12}, {"ptr": 13}, {"__cuda_stream__": lambda: (0, 14)}]
+    for stream in [0, *(types.SimpleNamespace(**each) for each in streams)]:
+        call(HostArray(noise(4), stream=11), out, stream=stream)
+    assert fake.plans[0].streams == [0, 11, 0, 12, 13, 14]
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda call: pickle.loads(pickle.dumps(call))])
+def test_a_copy_owns_its_workspace(fake, duplicate):
+    call = fftune.prepare("r2c-f64-4", 2)
+    twin = duplicate(call)
+    assert len(fake.memory) == 2
+    del call
+    fftune.describe("r2c-f64-4")  # making a plan frees what was dropped
+    assert len(fake.memory) == 1
+    assert twin(HostArray(np.ones(4)), HostArray(np.ones(3, complex))).array.tolist() == [8, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("changes", "error", "names"),
+    [
+        ({"x": noise(4, 6)}, TypeError, "x is a ndarray"),
+        ({"x": HostArray(noise(4, 6).astype("f4"))}, TypeError, "float32.*float64"),
+        ({"x": HostArray(noise(6, 4))}, ValueError, r"\(6, 4\).*\(4, 6\)"),
+        ({"x": HostArray(noise(6, 4).T)}, ValueError, r"\(1, 4\).*\(6, 1\)"),
+        ({"out": HostArray(noise(4, 3, dtype=complex))}, ValueError, r"out has shape \(4, 3\)"),
+        ({"out": HostArray(noise(4, 4, dtype=complex), data=(8, True))}, ValueError, "read-only"),
+        ({"x": torch.ones(4, 6, dtype=torch.float64, requires_grad=True)}, ValueError, "gradient"),
+        ({"x": torch.ones(4, 6, device="meta")}, ValueError, "meta"),
+        ({"out": torch.ones(4, 4, dtype=torch.complex128).conj()}, ValueError, "conjugate"),
+        ({"factors": HostArray(noise(4, 4))}, TypeError, "takes no factors"),
+        ({"stream": "mine"}, TypeError, "stream is a str"),
+    ],
+)
+def test_bad_argument_is_named(fake, changes, error, names):
+    arguments = {"x": HostArray(noise(4, 6)), "out": HostArray(noise(4, 4, dtype=complex))}
+    with pytest.raises(error, match=names):
+        fftune.prepare("r2c-f64-4x6")(**{**arguments, **changes})
+
+
+def test_bad_name_scale_and_short_array_are_refused(fake):
+    with pytest.raises(ValueError, match="f16"):
+        fftune.prepare("r2c-f16-8")
+    with pytest.raises(ValueError, match="scale is 0"):
+        fftune.prepare("r2c-f32-8", 0)
+    with pytest.raises(ValueError, match="hold 10 float64"):
+        fftune.prepare("r2c-f64-4-in0x3")(HostArray(noise(9)), HostArray(noise(3, dtype=complex)))
+
+
+def test_cupy_call_follows_the_current_stream_into_a_graph(gpu):
+    cupy = pytest.importorskip("cupy")
+    call = fftune.prepare("r2c-f64-32x32x32")
+    x, out = cupy.asarray(noise(32, 32, 32)), cupy.asarray(np.zeros((32, 32, 17), complex))
+    cupy.cuda.Device().synchronize()
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        stream.begin_capture()
+        call(x, out)
+        copy.copy(call)(x, out, stream=stream)
+        graph = stream.end_capture()
+        assert not out.get().any()
+        graph.launch(stream)
+        assert_allclose(out.get(), np.fft.rfftn(x.get()), atol=1e-9)
+
+
+def test_numba_stream(gpu):
+    cuda = pytest.importorskip("numba.cuda")
+    call, stream = fftune.prepare("r2c-f64-8"), cuda.stream()
+    for given in (None, stream):
+        out = call(
+            cuda.to_device(noise(8), stream), cuda.device_array(5, complex, stream=stream), stream=given
+        )
+        stream.synchronize()
+        assert_allclose(out.copy_to_host(), np.fft.rfft(noise(8)), atol=1e-12)
