@@ -106,8 +106,9 @@ def filter(x: Tensor, factors: Tensor, s: Sequence[int] | int | None = None) -> 
     It works on as many of the last axes of `x` as `factors` has. A larger `s` pads them with zeros.
     """
     key = None
-    if state.is_direct(x) and state.is_direct(factors) and (s is None or type(s) is tuple):
-        key = (x.shape, x.dtype, x.device, factors.shape, factors.dtype, factors.device, s and integers(s))
+    if state.is_direct(x) and state.is_direct(factors):
+        s = None if s is None else integers(s)
+        key = (x.shape, x.dtype, x.device, factors.shape, factors.dtype, factors.device, s)
         if (route := _ready.get(key)) and not (state.needs_gradient(x) or state.needs_gradient(factors)):
             result: Tensor = route.run(x, factors)
             return result

@@ -111,27 +111,25 @@ def _serve(name: str, x: Tensor, s: Any, dim: Any, norm: Any, out: Any) -> Tenso
 
 def stand_in(name: str) -> Function:
     theirs: Function = getattr(torch.fft, name)
-    plain = state.PLAIN_TYPES  # a subclass may have its own idea of a transform
+    usual = (-2, -1) if name.endswith("2") else None
+
+    def call(x: Tensor, s: Any, dim: Any, norm: Any, out: Any) -> Tensor:
+        # A subclass may have its own idea of a transform.
+        if type(x) in state.PLAIN_TYPES and state.is_on_gpu(x):
+            result = _serve(name, x, s, dim, norm, out)
+            if result is not None:
+                return result
+        return theirs(x, s, dim, norm) if out is None else theirs(x, s, dim, norm, out=out)
 
     def over_one_axis(
         input: Tensor, n: Any = None, dim: Any = -1, norm: str | None = None, *, out: Tensor | None = None
     ) -> Tensor:
-        if type(input) in plain and state.is_on_gpu(input):
-            result = _serve(name, input, n, dim, norm, out)
-            if result is not None:
-                return result
-        return theirs(input, n, dim, norm) if out is None else theirs(input, n, dim, norm, out=out)
-
-    usual = (-2, -1) if name.endswith("2") else None
+        return call(input, n, dim, norm, out)
 
     def over_axes(
         input: Tensor, s: Any = None, dim: Any = usual, norm: str | None = None, *, out: Tensor | None = None
     ) -> Tensor:
-        if type(input) in plain and state.is_on_gpu(input):
-            result = _serve(name, input, s, dim, norm, out)
-            if result is not None:
-                return result
-        return theirs(input, s, dim, norm) if out is None else theirs(input, s, dim, norm, out=out)
+        return call(input, s, dim, norm, out)
 
     function: Function = over_one_axis if name in _STEMS else over_axes
     function.__name__ = function.__qualname__ = name
