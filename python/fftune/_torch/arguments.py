@@ -47,6 +47,7 @@ def _axes_and_lengths(x: Tensor, s: Any, dim: Any) -> tuple[list[int], tuple[int
     ndim = x.ndim
     lengths = None if s is None else integers(s)
     given = tuple(range(-(ndim if lengths is None else len(lengths)), 0)) if dim is None else integers(dim)
+    given = tuple(operator.index(axis) for axis in given)  # under torch.compile, this makes them constants
     axes = [axis + ndim if axis < 0 else axis for axis in given]
     if not axes or len(set(axes)) < len(axes) or min(axes) < 0 or max(axes) >= ndim:
         raise ValueError(f"cannot transform the axes {given} of an input of shape {tuple(x.shape)}")
