@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "kernels/emit/prefetch.hpp"
+#include "kernels/emit/addressing/prefetch.hpp"
 #include "kernels/emit/stage_writer.hpp"
 #include "kernels/schedule/occupancy.hpp"
 #include "runtime/support/failure.hpp"

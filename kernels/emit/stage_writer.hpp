@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "kernels/emit/addressing/tile_access.hpp"
 #include "kernels/emit/math/butterfly.hpp"
 #include "kernels/emit/math/constants.hpp"
-#include "kernels/emit/tile_access.hpp"
 
 namespace fftune {
 

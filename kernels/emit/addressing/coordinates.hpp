@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "kernels/emit/index.hpp"
+#include "kernels/emit/addressing/index.hpp"
 #include "kernels/schedule/tiling.hpp"
 
 namespace fftune {

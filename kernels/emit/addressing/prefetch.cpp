@@ -1,10 +1,10 @@
-#include "kernels/emit/prefetch.hpp"
+#include "kernels/emit/addressing/prefetch.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "kernels/emit/coordinates.hpp"
+#include "kernels/emit/addressing/coordinates.hpp"
 
 namespace fftune {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/emit/index.hpp"
+#include "kernels/emit/addressing/index.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,4 +1,4 @@
-#include "kernels/emit/coordinates.hpp"
+#include "kernels/emit/addressing/coordinates.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "kernels/emit/tile_access.hpp"
+#include "kernels/emit/addressing/tile_access.hpp"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "kernels/emit/coordinates.hpp"
+#include "kernels/emit/addressing/coordinates.hpp"
 #include "kernels/schedule/shared_layout.hpp"
 
 namespace fftune {
