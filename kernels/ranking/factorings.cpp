@@ -112,7 +112,7 @@ std::vector<std::vector<int>> convolutions(int prime) {
   };
   offer(prime - 1);
   int padded = 2 * prime - 3;
-  while (largest_prime_factor(padded) > 7) ++padded;
+  while (largest_prime_factor(padded) > 7 || even_radices(padded, 3).empty()) ++padded;
   if (found.empty() || largest_prime_factor(prime - 1) > kTinyPrime) offer(padded);
   return found;
 }

@@ -1,6 +1,7 @@
 // A plan as data: the kernels to launch, and how. Nothing here knows an FFT algorithm.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -8,7 +9,6 @@
 #include <vector>
 
 #include "runtime/model/workload.hpp"
-#include <algorithm>
 
 namespace fftune {
 
@@ -32,8 +32,8 @@ enum class Role : int {
   batch = 4,      // 64-bit integer
   scale = 5,      // scalar of the workload's precision
   literal = 6,    // `value`, as an integer of 32 or 64 bits
-  factors = 7,  // of a filter
-  round = 8,  // the number of this launch of a chunked step, from 0
+  factors = 7,    // of a filter
+  round = 8,      // the number of this launch of a chunked step, from 0
 };
 
 constexpr Role kLastRole = Role::round;

@@ -25,7 +25,10 @@ struct Feature {
 constexpr std::array kFeatures{
     Feature{"launch", [](const Step&) { return true; }},
     Feature{"chunks", [](const Step& step) { return step.chunks.items > 0; }},
-    Feature{"factors", [](const Step& step) { return std::ranges::count(step.arguments, Role::factors, &Argument::role) > 0; }},
+    Feature{"factors",
+            [](const Step& step) {
+              return std::ranges::count(step.arguments, Role::factors, &Argument::role) > 0;
+            }},
 };
 
 const json::array_t& list_field(const json& object, const char* key, size_t longest) {
@@ -46,16 +49,16 @@ json encode_step(const Step& step, const BlobWriter& write) {
   json arguments = json::array();
   for (const auto& [role, value] : step.arguments) arguments.push_back({{"role", role}, {"value", value}});
   json stored{{"code", write(step.code)},
-          {"entry", step.entry},
-          {"constants", write(step.constants)},
-          {"lines_per_item", step.grid.lines_per_item},
-          {"lines_per_group", step.grid.lines_per_group},
-          {"blocks_per_group", step.grid.blocks_per_group},
-          {"threads", step.threads},
-          {"shared_bytes", step.shared_bytes},
-          {"carveout", step.carveout},
-          {"dependent", step.dependent},
-          {"arguments", arguments}};
+              {"entry", step.entry},
+              {"constants", write(step.constants)},
+              {"lines_per_item", step.grid.lines_per_item},
+              {"lines_per_group", step.grid.lines_per_group},
+              {"blocks_per_group", step.grid.blocks_per_group},
+              {"threads", step.threads},
+              {"shared_bytes", step.shared_bytes},
+              {"carveout", step.carveout},
+              {"dependent", step.dependent},
+              {"arguments", arguments}};
   if (step.chunks.items > 0) stored["chunks"] = {{"items", step.chunks.items}, {"depth", step.chunks.depth}};
   return stored;
 }
@@ -72,7 +75,8 @@ Step decode_step(const json& stored, const BlobReader& read) {
             .carveout = static_cast<int>(bounded_field(stored, "carveout", -1, 100)),
             .dependent = stored.at("dependent")};
   if (const auto chunks = stored.find("chunks"); chunks != stored.end()) {
-    step.chunks = {bounded_field(*chunks, "items", 1, kMaxElements), bounded_field(*chunks, "depth", 1, kMaxListLength)};
+    step.chunks = {bounded_field(*chunks, "items", 1, kMaxElements),
+                   bounded_field(*chunks, "depth", 1, kMaxListLength)};
   }
   for (const json& argument : list_field(stored, "arguments", kMaxArguments)) {
     step.arguments.push_back(

@@ -73,6 +73,16 @@ TEST(Ranking, SaysWhichLimitAWorkloadMeets) {
   EXPECT_THAT(why_none_ranks(parse_workload("r2c-f32-65536")), testing::HasSubstr("limit of 32768"));
 }
 
+TEST(Ranking, FindsKernelsForEveryPrime) {
+  for (int64_t prime = 2; prime <= kLargestPrime; ++prime) {
+    if (largest_prime_factor(prime) != prime) continue;
+    EXPECT_FALSE(
+        rank_decompositions({Kind::c2c, Precision::f64, 1, 1, prime}, target_limits("rtx5090"), 1, false)
+            .empty())
+        << prime;
+  }
+}
+
 TEST(Ranking, FindsKernelsForTheLongestAxesOnTheSmallestTarget) {
   for (const char* name :
        {"c2c-f64-16384x16384", "c2r-f64-16336x2x16336", "filter-f64-1019x2038-from700x1000"})
