@@ -39,6 +39,13 @@ struct PassTimes {
   size_t look;  // candidates per pass that have been timed, or are about to be
   std::vector<std::map<Schedule, double>> times;
 
+  // Once each pass has a time.
+  Recipe best_recipe() const {
+    Recipe best{ranked->decomposition.name()};
+    for (const auto& pass : times) best.schedules.push_back(fastest_first(pass).front());
+    return best;
+  }
+
   double best_time() const {
     std::vector<double> least;
     for (const auto& pass : times) {
@@ -78,8 +85,7 @@ class Search {
     }
     for (const PassTimes& passes : studied_) {
       if (!std::isfinite(passes.best_time())) continue;
-      Recipe best{passes.ranked->decomposition.name()};
-      for (const auto& pass : passes.times) best.schedules.push_back(fastest_first(pass).front());
+      const Recipe best = passes.best_recipe();
       recipes.push_back(best);
       for (size_t p = 0; p < passes.times.size() && &passes < std::to_address(kept().end()); ++p) {
         const std::vector<Schedule> ranked = fastest_first(passes.times[p]);
@@ -102,8 +108,10 @@ class Search {
   std::vector<Recipe> finalists() const {
     std::vector<Recipe> ranked = fastest_first(plans_);
     ranked.resize(std::min(ranked.size(), effort_.finalists));
-    if (ranked.empty()) ranked.push_back(space_.ranking.front().favourite());
-    return ranked;
+    if (!ranked.empty()) return ranked;
+    // The time ran out before any whole plan had its turn.
+    const PassTimes& best = *std::ranges::min_element(studied_, {}, &PassTimes::best_time);
+    return {std::isfinite(best.best_time()) ? best.best_recipe() : space_.ranking.front().favourite()};
   }
 
  private:

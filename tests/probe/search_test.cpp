@@ -75,6 +75,28 @@ TEST_F(FakeTimedSearch, OffersTheModelsChoiceIfNothingCanBeTimed) {
   EXPECT_THAT(finalists(), testing::ElementsAre(space.ranking.front().favourite()));
 }
 
+TEST_F(FakeTimedSearch, JoinsTheFastestPassesIfNoWholePlanCanBeTimed) {
+  fails = [](const Recipe& recipe) { return std::ranges::count(recipe.schedules, Schedule{}) == 0; };
+  EXPECT_EQ(finalists().at(0).schedules.at(1).stages, best.schedules[1].stages);
+  EXPECT_EQ(finalists().at(0).decomposition, best.decomposition);
+}
+
+TEST_F(FakeTimedSearch, TimesChunkedPassesOnlyTogetherAndWalksToTheBestChunk) {
+  space = {parse_workload("c2c-f32-16x4096-b400"), space.limits};
+  space.ranking = rank_decompositions(space.workload, space.limits, effort.looks(), false);
+  const int wanted = 2 * space.ranking.front().favourite().schedules[0].chunk;
+  ASSERT_GT(wanted, 0);
+  const auto found = search(space, effort, [&](Scope scope, const std::vector<Recipe>& recipes) {
+    std::vector<double> times;
+    for (const Recipe& recipe : recipes) {
+      EXPECT_TRUE(scope == Scope::plan || !recipe.chunked());
+      times.push_back(100 + std::abs(recipe.schedules[0].chunk - wanted));
+    }
+    return times;
+  });
+  EXPECT_EQ(found.at(0).schedules[0].chunk, wanted);
+}
+
 TEST_F(FakeTimedSearch, TakesUpASeedThatItWouldNotHaveReachedAndSkipsOneThatDoesNotApply) {
   best.schedules[0].carveout = 37;
   EXPECT_NE(finalists().at(0), best);
