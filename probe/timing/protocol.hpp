@@ -10,7 +10,8 @@
 
 namespace fftune {
 
-enum class Protocol : int { warm, chained, cold, eager, span };
+// The last is the tuner's own, and has no name in a bench.
+enum class Protocol : int { warm, chained, cold, eager, span, displaced };
 
 constexpr std::array<std::string_view, 5> kProtocolNames{"warm", "chained", "cold", "eager", "span"};
 

@@ -91,7 +91,8 @@ class Timer {
       factors_step_ = protocol == Protocol::cold ? bytes : 0;
       factors_ = make_factors(workload, bytes + (sets_ - 1) * factors_step_, stream);
     }
-    if (protocol == Protocol::cold || protocol == Protocol::span) flush_ = allocate_on_device(2 * l2_bytes_);
+    if (protocol == Protocol::cold || protocol == Protocol::span || protocol == Protocol::displaced)
+      flush_ = allocate_on_device(2 * l2_bytes_);
   }
 
   bool separates() const { return protocol_ == Protocol::warm || protocol_ == Protocol::cold; }
@@ -166,8 +167,10 @@ class Timer {
                     stream_);
     }
     spent_ = subject.overwrites;
+    const bool displaces = protocol_ == Protocol::displaced;
+    if (displaces) enqueue_copy(flush_.get(), flush_.get() + l2_bytes_, l2_bytes_, stream_);
     if (!subject.overwrites) subject.executor->enqueue(buffers(0), stream_);
-    if (flush_) check(cudaMemsetAsync(flush_.get(), 1, 2 * l2_bytes_, stream_), "flush L2");
+    if (flush_ && !displaces) check(cudaMemsetAsync(flush_.get(), 1, 2 * l2_bytes_, stream_), "flush L2");
   }
 
   double replay_us(const Graph& graph) {

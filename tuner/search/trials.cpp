@@ -44,27 +44,28 @@ std::vector<Built> Trials::build(const std::vector<Recipe>& recipes, Alignments 
   return built;
 }
 
-// Dependent launches can make calls interfere when nothing separates them, so whole plans are timed both
-// ways.
+// Whole plans are timed a second way, on buffers allocated afresh. Dependent launches can make calls
+// interfere when nothing separates them; and a plan with streaming hints may never win L2 back from a
+// program's other data.
 std::vector<Trials::Times> Trials::time(const std::vector<SubjectRequest>& subjects, int samples,
                                         std::string* conditions) {
   if (subjects.empty()) return {};
   const std::vector<Trial> outcomes = lab_.time(workload_, subjects, objective_, samples, conditions);
   std::vector<Times> times;
   std::vector<SubjectRequest> again;
-  const auto chains = [&](size_t e) {
+  const auto twice = [&](size_t e) {
     return objective_ == Protocol::warm && subjects[e].kind != SubjectRequest::Kind::lone_pass &&
            outcomes[e].outcome == Outcome::ok;
   };
   for (size_t e = 0; e < subjects.size(); ++e) {
     times.push_back({outcomes[e], outcomes[e]});
-    if (chains(e)) again.push_back(subjects[e]);
+    if (twice(e)) again.push_back(subjects[e]);
   }
   if (again.empty()) return times;
-  const std::vector<Trial> chained = lab_.time(workload_, again, Protocol::chained, samples);
+  const std::vector<Trial> displaced = lab_.time(workload_, again, Protocol::displaced, samples);
   for (size_t e = 0, c = 0; e < subjects.size(); ++e) {
-    if (!chains(e)) continue;
-    if (microseconds(&chained[c]) > microseconds(&outcomes[e])) times[e].worst = chained[c];
+    if (!twice(e)) continue;
+    if (microseconds(&displaced[c]) > microseconds(&outcomes[e])) times[e].worst = displaced[c];
     ++c;
   }
   return times;

@@ -47,7 +47,7 @@ class Trials {
 
   struct Times {
     Trial objective;
-    Trial worst;  // of that and, for the warm objective, chained
+    Trial worst;  // of that and, for the warm objective, displaced
   };
 
   // In turns with the baseline, whose times come last.
