@@ -32,14 +32,14 @@ size_t both_buffers(const Workload& workload) {
 
 }  // namespace
 
+bool cufft_convolves(const Workload& workload) { return largest_prime_factor(workload.points()) > 127; }
+
 Tolerance tolerance_for(const Workload& workload) {
   // The contract's bounds hold up to 2^24 points, where noise in [-1, 1] has a spectrum whose RMS is at most
   // sqrt(2/3 * 2^24). Its absolute tolerances are stated for that RMS.
   constexpr double kLevels = 24;
   constexpr double kRms = 3345;
-  // cuFFT serves a prime factor above 127 with three transforms of at least twice the length.
-  constexpr int64_t kLargestCufftRadix = 127;
-  const bool convolved = largest_prime_factor(workload.points()) > kLargestCufftRadix;
+  const bool convolved = cufft_convolves(workload);
   const double growth = std::max(1.0, std::log2(static_cast<double>(workload.points())) / kLevels) *
                         (convolved ? 3 : 1) * (workload.is_filter() ? 1.5 : 1);
   return workload.precision == Precision::f32 ? Tolerance{5e-7 * growth, 1e-3, 1e-2 / kRms * growth}

@@ -10,6 +10,7 @@
 #include "harness/timing/steady_timing.hpp"
 #include "harness/timing/vkfft.hpp"
 #include "plans_db/store.hpp"
+#include "probe/checks/validation.hpp"
 #include "probe/clock.hpp"
 #include "runtime/fallback/fallback.hpp"
 #include "runtime/support/cuda.hpp"
@@ -148,19 +149,32 @@ void pass_flags(std::vector<std::string> flags) {
   if (count > 1) refuse(fmt::format("'{}' is no option of fftune bench or Google Benchmark", arguments[1]));
 }
 
+// Each entry with each protocol's number. The headline comes first, in case the budget runs out. Two things
+// slow all that follows them, and so come last: a cuFFT plan that convolves, which runs kernels on a second
+// stream as it is made, and then tracing.
+std::vector<std::pair<const Entry*, size_t>> in_order(const Entries& entries) {
+  std::vector<std::pair<const Entry*, size_t>> turns;
+  for (size_t p = 0; p < kProtocolNames.size(); ++p) {
+    for (const Entry& entry : entries) turns.emplace_back(&entry, p);
+  }
+  std::ranges::stable_sort(turns, {}, [](const auto& turn) {
+    return std::pair(static_cast<Protocol>(turn.second) == Protocol::span,
+                     cufft_convolves(turn.first->workload));
+  });
+  return turns;
+}
+
 // A protocol that fails for one reason throughout, as span does under a profiler, gets one line.
 void record_quietly(Bench& bench, const Entries& entries) {
-  for (size_t p = 0; p < kProtocolNames.size(); ++p) {
-    std::map<std::string, std::vector<std::string>> missed;
-    for (const Entry& entry : entries) {
-      const Measurement ours = bench.record(entry, static_cast<Protocol>(p)).front();
-      if (ours.samples.calls.empty()) missed[ours.note].push_back(entry.name());
-    }
-    for (const auto& [reason, names] : missed) {
-      std::cerr << fmt::format("note: no {} time for {}: {}\n", kProtocolNames[p],
-                               names.size() == 1 ? names.front() : fmt::format("{} workloads", names.size()),
-                               reason);
-    }
+  std::map<std::pair<size_t, std::string>, std::vector<std::string>> missed;
+  for (const auto& [entry, p] : in_order(entries)) {
+    const Measurement ours = bench.record(*entry, static_cast<Protocol>(p)).front();
+    if (ours.samples.calls.empty()) missed[{p, ours.note}].push_back(entry->name());
+  }
+  for (const auto& [why, names] : missed) {
+    std::cerr << fmt::format("note: no {} time for {}: {}\n", kProtocolNames[why.first],
+                             names.size() == 1 ? names.front() : fmt::format("{} workloads", names.size()),
+                             why.second);
   }
 }
 
@@ -199,18 +213,16 @@ int run_bench(const BenchOptions& options) {
   benchmark::AddCustomContext("gpu", to_string(gpu.limits.model));
   benchmark::AddCustomContext("driver", gpu.driver);
   benchmark::AddCustomContext("cufft", gpu.cufft);
-  // The headline comes first, in case the budget runs out, and span last, as tracing slows all that follows.
-  for (size_t p = 0; p < kProtocolNames.size(); ++p) {
-    for (const Entry& entry : entries) {
-      const std::string name = fmt::format("{}/{}", to_string(entry.workload), kProtocolNames[p]);
-      if (!filter_selects(benchmark::GetBenchmarkFilter(), name)) continue;
-      benchmark::RegisterBenchmark(
-          name.c_str(),
-          [&, p](benchmark::State& state) { bench.measure(state, entry, static_cast<Protocol>(p)); })
-          ->UseManualTime()
-          ->Iterations(kSamples)
-          ->Unit(benchmark::kMicrosecond);
-    }
+  for (const auto& turn : in_order(entries)) {
+    const std::string name = fmt::format("{}/{}", turn.first->name(), kProtocolNames[turn.second]);
+    if (!filter_selects(benchmark::GetBenchmarkFilter(), name)) continue;
+    benchmark::RegisterBenchmark(name.c_str(),
+                                 [&bench, turn](benchmark::State& state) {
+                                   bench.measure(state, *turn.first, static_cast<Protocol>(turn.second));
+                                 })
+        ->UseManualTime()
+        ->Iterations(kSamples)
+        ->Unit(benchmark::kMicrosecond);
   }
   const size_t matched = benchmark::RunSpecifiedBenchmarks("all");
   benchmark::Shutdown();
