@@ -84,10 +84,11 @@ std::string used_definitions(const Views& kernel) {
   std::vector<Definition> definitions = definitions_in(resolved_lines(kGpuPrelude, kernel));
   std::set<std::string_view> mentioned(kernel.begin(), kernel.end());
   // Everything is defined before its use, so one walk backwards finds all.
-  for (auto definition = definitions.rbegin(); definition != definitions.rend(); ++definition) {
-    definition->used = mentioned.contains(definition->name());
-    if (!definition->used) continue;
-    for (const std::string_view token : tokens_of(definition->text)) mentioned.insert(token);
+  for (size_t d = definitions.size(); d-- > 0;) {
+    Definition& definition = definitions[d];
+    definition.used = mentioned.contains(definition.name());
+    if (!definition.used) continue;
+    for (const std::string_view token : tokens_of(definition.text)) mentioned.insert(token);
   }
   std::string text;
   for (const Definition& definition : definitions) {

@@ -1,6 +1,7 @@
 """Runs clang-tidy. Usage, from the repository's root: tidy.py BUILD_FOLDER FILE...
 
-Nearly all of clang-tidy's time goes to the libraries' headers, so each folder is checked as one unit.
+Nearly all of clang-tidy's time goes to the libraries' headers, so each folder is checked as one unit,
+with its rooms.
 """
 
 import json
@@ -49,7 +50,8 @@ def units(files: list[Path]) -> list[list[Path]]:
     groups = defaultdict(list)
     for file in files:
         is_program = re.search(r"^(int main\(|BENCHMARK_MAIN)", file.read_text(), re.MULTILINE)
-        groups[file if is_program else (file.parent, *language_flags(file))].append(file)
+        folder = file.parts[: 2 if file.parts[0] == "tests" else 1]
+        groups[file if is_program else (folder, *language_flags(file), *prelude(file))].append(file)
     return sorted(groups.values(), key=len, reverse=True)
 
 

@@ -32,7 +32,7 @@ class Constants {
   enum class Section : int { twiddles, fragments, powers, weights };
 
   // Registers a section, and says whether it still has to be written.
-  bool begin(Section section, int rows, int columns, int sign, int64_t& offset);
+  bool begin(Section kind, int rows, int columns, int sign, int64_t& offset);
   void append(long double x, long double y);
 
   Precision precision_;
