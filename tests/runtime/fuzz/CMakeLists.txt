@@ -1,5 +1,5 @@
 # The readers of outside input, compiled again under sanitizers.
-set(readers model/program.cpp model/workload.cpp support/digest.cpp support/files.cpp table/lookup.cpp
+set(readers model/program.cpp model/workload.cpp model/workload_name.cpp support/digest.cpp support/files.cpp table/lookup.cpp
             table/program_codec.cpp table/table.cpp)
 list(TRANSFORM readers PREPEND ${PROJECT_SOURCE_DIR}/runtime/)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
