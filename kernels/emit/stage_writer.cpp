@@ -289,7 +289,9 @@ std::string write_stage(KernelParts& kernel, size_t number, Direction direction)
   if (overlaid) together = deal.rounds;
   // A convolution, and a copy beside it, have an index for every value. Declared at the kernel's top, these
   // would fill the registers.
-  const bool own_indices = stage.prime >= 0 || (stage.held.empty() && !kernel.pass.axes.empty());
+  const bool preloads = direction == Direction::turning && kernel.schedule.preload;  // at the top
+  const bool own_indices =
+      !preloads && (stage.prime >= 0 || (stage.held.empty() && !kernel.pass.axes.empty()));
 
   std::string text;
   for (int round = 0; round < deal.rounds;) {

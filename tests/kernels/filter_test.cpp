@@ -81,6 +81,18 @@ TEST(Filter, IsADirectConvolution) {
   }
 }
 
+TEST(Filter, TurnsInACopyAfterALargePrime) {
+  Runner runner(Where::host);
+  const Workload filter = parse_workload("filter-f32-53-b3");
+  const Scalars input = noise_for(filter, 1);
+  const Scalars factors = factors_for(filter, 2);
+  const Program program =
+      runner.build(filter, parse_recipe("one-pass | copy,x53:13:4,copy tile=2 threads=32 preload"));
+  EXPECT_LE(
+      distance(filter, runner.transform(filter, program, input, factors), convolved(filter, input, factors)),
+      tolerance_for(filter).l2);
+}
+
 TEST(Filter, PaddingEqualsExplicitZeros) {
   Runner runner(Where::host);
   const Workload padded = parse_workload("filter-f64-10x12x9-from5x7x4");

@@ -27,7 +27,7 @@ constexpr const char* kBytesNeededAndFree =
 using Rehearsal = CommandTest;
 
 TEST_F(Rehearsal, ACampaignLeavesATableAndAReportThatClaimNoSpeed) {
-  const Ran ran = succeed("campaign 8x8x12 r2c-f32-1009 --rehearse b200 -o out");
+  const Ran ran = succeed("campaign 8x8x12 r2c-f32-1031 --rehearse b200 -o out");
   for (const std::string& text : {ran.out, bytes_of("out/report.html")}) {
     EXPECT_THAT(text, HasSubstr("no speed is claimed"));
     EXPECT_THAT(text, HasSubstr("c2r-f64-8x8x12"));
@@ -37,7 +37,7 @@ TEST_F(Rehearsal, ACampaignLeavesATableAndAReportThatClaimNoSpeed) {
   EXPECT_TRUE(gpu["headline"].is_null());
   ASSERT_EQ(gpu["workloads"].size(), 5);
   for (const auto& row : gpu["workloads"]) {
-    EXPECT_EQ(row["status"], row["workload"] == "r2c-f32-1009" ? "cufft" : "rehearsed");
+    EXPECT_EQ(row["status"], row["workload"] == "r2c-f32-1031" ? "cufft" : "rehearsed");
     EXPECT_TRUE(row["speedup"].is_null() && row["times_us"].empty() && row["tuning"].is_null()) << row;
   }
   const auto table = nlohmann::json::parse(succeed("inspect out/plans.fftune --json").out);
