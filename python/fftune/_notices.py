@@ -30,7 +30,11 @@ def _users_frame(frame: FrameType | None) -> FrameType | None:
 def warn(warning: Warning) -> None:
     """Attributes the warning to the user's own line."""
     # Autograd's threads run none of the user's code, which meanwhile waits in `backward`.
-    main = sys._current_frames().get(threading.main_thread().ident or 0)
-    frame = _users_frame(sys._getframe()) or _users_frame(main) or sys._getframe()
+    # No variable may hold this function's own frame: that cycle would keep the callers' arrays and graphs.
+    frame = (
+        _users_frame(sys._getframe(1))
+        or _users_frame(sys._current_frames().get(threading.main_thread().ident or 0))
+        or sys._getframe(1)
+    )
     module = frame.f_globals.get("__name__", "")
     warnings.warn_explicit(warning, type(warning), frame.f_code.co_filename, frame.f_lineno, module)

@@ -1,5 +1,7 @@
+import gc
 import threading
 import warnings
+import weakref
 
 import pytest
 import torch
@@ -46,6 +48,22 @@ def test_what_no_kernel_serves_gets_no_advice_to_tune(fake):
         "r2c-f32-1031 runs on cuFFT; the length 1031 is too prime"
     ]
     assert not _plans.untuned
+
+
+def test_a_warning_keeps_nothing_of_the_callers_alive(fake):
+    """The collector could free it during a later capture, and freeing a graph would end that."""
+
+    def caller():
+        x = torch.ones(4)
+        fftune.r2c(x)
+        return weakref.ref(x)
+
+    fake.source = CUFFT
+    gc.disable()
+    try:
+        assert caller()() is None
+    finally:
+        gc.enable()
 
 
 def test_real_warnings_name_the_obstacle(gpu):
