@@ -59,9 +59,10 @@ void add_file_commands(CommandLine& line) {
                                 return run_report(reporting, std::cout);
                               });
   add_db(report, reporting.db);
-  report.add_option("--format", reporting.format, "The form of the report")
-      ->check(CLI::IsMember({"text", "markdown", "csv", "json", "html"}))
-      ->capture_default_str();
+  report
+      .add_option("--format", reporting.format,
+                  "The form of the report; by default what -o's extension says, or text")
+      ->check(CLI::IsMember({"text", "markdown", "csv", "json", "html"}));
   report.add_option_function<std::string>(
       "-o,--output", [](const std::string& path) { reporting.output = path; }, "Write to this file");
   CLI::Option* compare = report.add_option_function<std::string>(
