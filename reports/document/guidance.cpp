@@ -23,6 +23,8 @@ constexpr std::array<std::pair<std::string_view, const char*>, 7> kTerms{{
     {"fallback", "Fallback: cuFFT as fftune runs it for a workload that has no plan."},
 }};
 
+}  // namespace
+
 std::string shell_word(const std::string& text) {
   constexpr std::string_view kPlain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
   if (text.find_first_not_of(kPlain) == std::string::npos) return text;
@@ -30,8 +32,6 @@ std::string shell_word(const std::string& text) {
   for (const char c : text) word += c == '\'' ? R"('\'')" : std::string(1, c);
   return word + "'";
 }
-
-}  // namespace
 
 std::vector<Block> usage(const GpuSummary& summary, const std::string& database) {
   const auto has_plan = [](const Row& row) { return row.status == "tuned"; };

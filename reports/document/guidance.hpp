@@ -5,6 +5,9 @@
 
 namespace fftune::reports {
 
+// In quotes, unless a shell would take it as it is.
+std::string shell_word(const std::string& text);
+
 // How to put the plans to use. Nothing if the database has none that were tuned on this GPU.
 std::vector<Block> usage(const GpuSummary& summary, const std::string& database);
 

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include <iostream>
-#include <regex>
 #include <sstream>
 
 #include "harness/worker/process.hpp"
 #include "kernels/staleness.hpp"
+#include "reports/document/guidance.hpp"
 #include "reports/report.hpp"
 #include "runtime/support/text.hpp"
 #include "runtime/table/user_plans.hpp"
@@ -99,12 +99,6 @@ void replace_table(const Entries& entries, const fs::path& folder, const Steps& 
   fs::remove(unverified);
 }
 
-std::string for_shell(const fs::path& path) {
-  std::string text = path.string();
-  if (std::regex_match(text, std::regex("[A-Za-z0-9_./+-]+"))) return text;
-  return "'" + std::regex_replace(text, std::regex("'"), R"('\'')") + "'";
-}
-
 // Verification passes over the entries of other GPU models.
 Entries of_the_last_gpu(Entries entries, const fs::path& db) {
   const GpuModel gpu = Store(db, Store::Access::read).runs().back().gpu;
@@ -120,7 +114,7 @@ std::string how_to_use(const Campaign& campaign, const Entries& entries) {
   const bool marked =
       std::ranges::any_of(entries, [](const Entry& entry) { return !entry.evidence.marks.empty(); });
   return fmt::format("To use the plans in all your programs: {} export --install --db {}{}{}",
-                     for_shell(campaign.command), for_shell(campaign.folder / kDatabase),
+                     reports::shell_word(campaign.command), reports::shell_word(campaign.folder / kDatabase),
                      tuning.objective == "cold" ? " --objective cold" : "",
                      marked ? " --include-marked" : "");
 }
