@@ -9,8 +9,8 @@
 #include "kernels/embedded.hpp"
 #include "planner/builder.hpp"
 #include "probe/checks/validation.hpp"
-#include "probe/clock.hpp"
 #include "probe/search/search.hpp"
+#include "runtime/support/clock.hpp"
 #include "runtime/support/failure.hpp"
 
 namespace fftune {

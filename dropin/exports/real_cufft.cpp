@@ -13,6 +13,7 @@
 
 #include "runtime/support/failure.hpp"
 #include "runtime/support/files.hpp"
+#include "runtime/support/shared_library.hpp"
 #include "runtime/support/text.hpp"
 
 namespace fftune {
@@ -23,12 +24,6 @@ using Paths = std::vector<fs::path>;
 
 constexpr const char* kSoname = "libcufft.so.12";
 constexpr size_t kMaxCacheBytes = size_t{64} << 20;
-
-// Of the library that holds an address.
-std::string file_of(const void* address) {
-  Dl_info library{};
-  return address && dladdr(address, &library) != 0 ? library.dli_fname : "";
-}
 
 std::string own_file() { return file_of(reinterpret_cast<void*>(&real_cufft)); }
 

@@ -14,7 +14,6 @@ namespace fftune {
 namespace {
 
 constexpr double kClearWin = 0.97;  // of cuFFT's time
-constexpr double kNearBatch = 2;
 constexpr size_t kMaxPlans = 4096;
 // Of the seconds for plans on demand. The rest is for finishing the last plan, and for looking up later
 // workloads.

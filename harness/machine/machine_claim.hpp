@@ -7,7 +7,7 @@
 #include <string>
 
 #include "harness/machine/clock_lock.hpp"
-#include "probe/clock.hpp"
+#include "runtime/support/clock.hpp"
 #include "runtime/support/files.hpp"
 
 namespace fftune {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "probe/clock.hpp"
+#include "runtime/support/clock.hpp"
 #include "runtime/support/files.hpp"
 
 namespace fftune {

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <map>
 
-#include "probe/clock.hpp"
 #include "probe/gpu_kernels.hpp"
 #include "probe/timing/graph.hpp"
+#include "runtime/support/clock.hpp"
 
 namespace fftune {
 namespace {

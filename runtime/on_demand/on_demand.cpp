@@ -11,6 +11,7 @@
 #include <cstring>
 #include <thread>
 
+#include "runtime/support/clock.hpp"
 #include "runtime/support/failure.hpp"
 #include "runtime/support/files.hpp"
 #include "runtime/table/lookup.hpp"
@@ -20,13 +21,7 @@ namespace fftune {
 namespace {
 
 namespace fs = std::filesystem;
-using Clock = std::chrono::steady_clock;
-
 constexpr double kDefaultSeconds = 30;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 // The right to make one plan, which ends with its process. Where files cannot be locked, everybody has it.
 class Turn {

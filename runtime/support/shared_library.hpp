@@ -15,6 +15,12 @@
 
 namespace fftune {
 
+// Of the library or program that holds an address. Empty if none does.
+inline std::string file_of(const void* address) {
+  Dl_info library{};
+  return address && dladdr(address, &library) != 0 ? library.dli_fname : "";
+}
+
 // A library that fftune can start without. It stays loaded for the life of the process.
 class SharedLibrary {
  public:

@@ -9,8 +9,6 @@
 namespace fftune {
 namespace {
 
-constexpr double kNearBatch = 2;
-
 // Empty if the program can be launched.
 std::string launch_obstacle(const Program& program, int64_t batch, int shared_bytes_per_block) {
   for (const Variant& variant : program.variants) {

@@ -29,6 +29,8 @@ struct Lookup {
 
 // The ratio of the larger to the smaller.
 double batch_distance(int64_t a, int64_t b);
+// Up to this distance, a time taken with one batch speaks for the other.
+constexpr double kNearBatch = 2;
 
 // The only entries that look_up() has anything to say about.
 Entries entries_about(const Workload& workload, const Entries& entries);

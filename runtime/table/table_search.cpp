@@ -13,6 +13,7 @@
 
 #include "runtime/support/failure.hpp"
 #include "runtime/support/files.hpp"
+#include "runtime/support/shared_library.hpp"
 #include "runtime/support/text.hpp"
 #include "runtime/table/lookup.hpp"
 #include "runtime/table/user_plans.hpp"
@@ -80,11 +81,6 @@ const Found& listed_entries() {
     return read_search_path(paths ? paths : "");
   }();
   return listed;
-}
-
-fs::path file_of(const void* code) {
-  Dl_info module{};
-  return code && dladdr(code, &module) != 0 ? module.dli_fname : "";
 }
 
 }  // namespace

@@ -7,11 +7,11 @@
 #include <cmath>
 
 #include "fftune/fftune.hpp"
-#include "probe/clock.hpp"
 #include "probe/timing/timing.hpp"
 #include "runtime/fallback/fallback.hpp"
 #include "runtime/launch/launcher.hpp"
 #include "runtime/launch/plan.hpp"
+#include "runtime/support/clock.hpp"
 #include "runtime/table/lookup.hpp"
 
 namespace fftune {

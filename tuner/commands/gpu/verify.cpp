@@ -6,7 +6,7 @@
 
 #include "harness/checks/contract.hpp"
 #include "harness/devices/work_stream.hpp"
-#include "probe/clock.hpp"
+#include "runtime/support/clock.hpp"
 #include "runtime/support/cuda.hpp"
 #include "runtime/table/lookup.hpp"
 #include "tuner/commands/gpu/gpu_run.hpp"

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <string>
 
-#include "probe/clock.hpp"
+#include "runtime/support/clock.hpp"
 
 namespace fftune {
 
