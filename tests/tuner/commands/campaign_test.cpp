@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
 #include <clocale>
 #include <locale>
 #include <sstream>
@@ -244,6 +245,25 @@ TEST_F(GpuCampaign, VerifyingWaitsForTheLockAndFailsIfTheBudgetRunsOut) {
   const Ran ran = fftune(verify + " --budget 0.001");
   EXPECT_EQ(ran.code, 1);
   EXPECT_THAT(ran.errors, HasSubstr("the budget ran out while waiting for the GPU: another fftune"));
+}
+
+TEST_F(GpuCampaign, MeasuringAccuracyWaitsForTheLock) {
+  succeed(tune + "r2c-f32-16x16x16");
+  Descriptor lock = lock_gpu(query_gpu(0).uuid, {.lock_dir = scratch / "locks"}, std::cerr);
+  const MemoryFile output;
+  Process accuracy(command_line("accuracy r2c-f32-16x16x16 --db a.db --lock-dir locks"), -1,
+                   output.descriptor.get(), output.descriptor.get());
+  const Deadline deadline = after(60);
+  while (output.read().find("waiting for the GPU: another fftune") == std::string::npos) {
+    ASSERT_TRUE(Clock::now() < deadline) << output.read();
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  const std::string runs = "SELECT id FROM runs WHERE command = 'accuracy'";
+  EXPECT_THAT(query(runs), testing::IsEmpty());
+
+  lock = Descriptor();
+  EXPECT_EQ(accuracy.wait(), 0) << output.read();
+  EXPECT_THAT(query(runs), testing::SizeIs(1));
 }
 
 TEST_F(GpuCampaign, AStaleWinnerIsCheckedFirstAndRacesAgain) {
