@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "runtime/launch/plan.hpp"
-#include "runtime/support/relaxed_capture.hpp"
+#include "runtime/support/cuda.hpp"
 #include "runtime/table/lookup.hpp"
 
 namespace fftune {

@@ -4,6 +4,7 @@
 #include <kissfft/kissfft.hh>
 #include <vector>
 
+#include "runtime/fallback/filter_steps.hpp"
 #include "runtime/model/program.hpp"
 #include "runtime/support/parallel.hpp"
 
@@ -83,28 +84,21 @@ void transform(const Workload& workload, const Real* in, Real* out) {
 
 template <class Real>
 void filter(const Workload& workload, const Real* in, const Real* factors, Real* out) {
-  const Workload forward{workload.real() ? Kind::r2c : Kind::c2c, workload.precision, workload.nz,
-                         workload.ny, workload.nx};
-  Workload inverse = forward;
-  inverse.kind = workload.real() ? Kind::c2r : Kind::ic2c;
-  const int64_t height = workload.data_extents()[1];
-  const int64_t row = workload.input().used;
-  const int64_t scalars = workload.input().scalars() / workload.batch;
-  const int64_t pitch = forward.signal().pitch;
-  const auto in_grid = [&](int64_t i) {
-    return (i / row / height * workload.ny + i / row % height) * pitch + i % row;
-  };
+  const Workload one = workload.with_batch(1).value();
+  const Workload forward = transform_of(one, false);
+  const Rows corner = corner_of(one, forward.signal().pitch);
+  const int64_t scalars = corner.scalars();
   std::vector<Real> grid;
   std::vector<std::complex<Real>> spectrum(forward.spectrum().scalars() / 2);
   for (int64_t item = 0; item < workload.batch; ++item) {
     grid.assign(forward.signal().scalars(), 0);
-    for (int64_t i = 0; i < scalars; ++i) grid[in_grid(i)] = in[item * scalars + i];
+    for (int64_t i = 0; i < scalars; ++i) grid[corner.offset(i)] = in[item * scalars + i];
     transform(forward, grid.data(), reinterpret_cast<Real*>(spectrum.data()));
     for (size_t k = 0; k < spectrum.size(); ++k) {
       spectrum[k] *= workload.real_factors ? factors[k] : std::complex(factors[2 * k], factors[2 * k + 1]);
     }
-    transform(inverse, reinterpret_cast<const Real*>(spectrum.data()), grid.data());
-    for (int64_t i = 0; i < scalars; ++i) out[item * scalars + i] = grid[in_grid(i)];
+    transform(transform_of(one, true), reinterpret_cast<const Real*>(spectrum.data()), grid.data());
+    for (int64_t i = 0; i < scalars; ++i) out[item * scalars + i] = grid[corner.offset(i)];
   }
 }
 

@@ -45,7 +45,7 @@ Decomposition split_y(const Forward& grid, int y2, const Array& middle, int64_t 
 
 std::vector<Decomposition> two_pass(const Workload& workload, const DeviceLimits& /*limits*/) {
   const Forward grid(workload);
-  const bool whole_output = !workload.strided() && workload.from == decltype(workload.from){};
+  const bool whole_output = !workload.strided() && !workload.padded();
   std::vector<Decomposition> found;
   for (const int y2 : divisors(grid.ny)) {
     if (y2 * grid.nz == 1) continue;

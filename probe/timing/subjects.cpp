@@ -49,7 +49,7 @@ class CufftFilter final : public Executor {
         forward_(transform_of(filter, false), patient),
         inverse_(transform_of(filter, true), patient) {
     load_fallback_kernels(filter.precision);
-    if (!pads(filter)) return;
+    if (!filter.padded()) return;
     const size_t bytes = filter.bytes(filter.signal());
     zeros_ = allocate_on_device(bytes);
     const Stream stream = make_stream();

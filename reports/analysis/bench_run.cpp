@@ -44,7 +44,7 @@ void add_cufft_means(const std::vector<Row>& rows, const BenchRun& bench, std::v
   std::map<std::string, std::vector<Figure>> layouts;
   for (const Row& row : rows) {
     if (row.workload.strided()) layouts["strided"].push_back(row.speedup());
-    if (row.workload.from != Workload().from) layouts["zero-padded"].push_back(row.speedup());
+    if (row.workload.padded()) layouts["zero-padded"].push_back(row.speedup());
   }
   for (const auto& [group, speedups] : layouts) {
     const Mean mean = complete({"cufft", "warm", group, version}, speedups);

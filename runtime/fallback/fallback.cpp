@@ -76,7 +76,7 @@ void Fallback::enqueue_transform(const Buffers& buffers, cudaStream_t stream) co
 }
 
 void Fallback::enqueue_filter(const Buffers& buffers, cudaStream_t stream) const {
-  const bool padded = pads(workload_);
+  const bool padded = workload_.padded();
   const bool stages_in = padded || misaligned(buffers.in);
   const bool stages_out = padded || misaligned(buffers.out);
   void* spectrum = workload_.real() || stages_out ? align_workspace(buffers.workspace) : buffers.out;

@@ -25,8 +25,4 @@ inline Rows corner_of(const Workload& filter, int64_t pitch) {
           .item_pitch = filter.nz * filter.ny * pitch};
 }
 
-inline bool pads(const Workload& filter) {
-  return filter.data_extents() != std::array{filter.nz, filter.ny, filter.nx};
-}
-
 }  // namespace fftune

@@ -7,7 +7,6 @@
 #include "runtime/fallback/fallback.hpp"
 #include "runtime/launch/launcher.hpp"
 #include "runtime/model/reach.hpp"
-#include "runtime/support/relaxed_capture.hpp"
 #include "runtime/table/miss_log.hpp"
 
 namespace fftune {

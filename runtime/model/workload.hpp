@@ -46,6 +46,8 @@ struct Workload {
   bool real() const { return kind == Kind::r2c || kind == Kind::c2r || kind == Kind::filter; }
   bool inverse() const { return kind == Kind::c2r || kind == Kind::ic2c; }
   bool strided() const { return in_strides != Strides{} || out_strides != Strides{}; }
+  // A filter whose data is smaller than its grid.
+  bool padded() const { return data_extents() != std::array{nz, ny, nx}; }
   // A dense transform, which is all that version 1 of tables and databases can name.
   bool plain() const { return !is_filter() && !strided(); }
   int64_t points() const { return nz * ny * nx; }

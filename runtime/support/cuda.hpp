@@ -71,6 +71,18 @@ class ContextWitness {
   std::optional<unsigned long long> id_;
 };
 
+// CUDA otherwise forbids allocating, freeing and waiting while a graph is being captured.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
 // Throws if a stream that synchronises with the default one is being captured, in any thread.
 void require_no_blocking_capture();
 
