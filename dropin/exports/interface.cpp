@@ -3,12 +3,12 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <unordered_map>
 
 #include "dropin/exports/real_cufft.hpp"
 #include "dropin/exports/request.hpp"
 #include "dropin/serving/shadow.hpp"
+#include "runtime/support/text.hpp"
 
 namespace fftune {
 namespace {
@@ -49,14 +49,9 @@ class Handles {
  private:
   Handles() { stranger_->withdraw("the handle is no plan's"); }
 
-  static std::string setting(const char* name) {
-    const char* value = std::getenv(name);
-    return value ? value : "";
-  }
-
   std::unique_ptr<Gpu> gpu_ = make_cuda_gpu();
-  Ledger ledger_{setting(kLedgerFolderVariable)};
-  bool check_ = !setting(kCheckVariable).empty();
+  Ledger ledger_{environment(kLedgerFolderVariable)};
+  bool check_ = !environment(kCheckVariable).empty();
   // Its own functions, which we do not see, spread a plan over processes.
   bool distributed_ = real_cufft() && dlsym(real_cufft(), "cufftMpAttachComm");
   std::shared_ptr<Shadow> stranger_ = std::make_shared<Shadow>(Services{*gpu_, ledger_});

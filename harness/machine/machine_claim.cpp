@@ -9,13 +9,12 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstdlib>
 #include <functional>
 #include <ostream>
 #include <thread>
 #include <tuple>
 
-#include "runtime/support/failure.hpp"
+#include "runtime/support/text.hpp"
 
 namespace fftune {
 namespace {
@@ -31,15 +30,13 @@ constexpr unsigned kDesktopUtilisation = 40;
 // Not $TMPDIR, which differs between users and between jobs.
 std::filesystem::path lock_folder(const ClaimOptions& options) {
   if (!options.lock_dir.empty()) return options.lock_dir;
-  const char* setting = std::getenv("FFTUNE_LOCK_DIR");
-  return setting && *setting ? setting : "/tmp";
+  const std::string setting = environment("FFTUNE_LOCK_DIR");
+  return setting.empty() ? "/tmp" : setting;
 }
 
 [[noreturn]] void refuse_lock(const std::filesystem::path& path, const std::string& cause) {
-  throw Failure(FFTUNE_ERROR_FILE,
-                fmt::format("{}: cannot take the GPU's lock ({}); set --lock-dir to a local "
-                            "folder that all its users can write to",
-                            path.string(), cause));
+  refuse_file(path, "cannot take the GPU's lock (" + cause +
+                        "); set --lock-dir to a local folder that all its users can write to");
 }
 
 // The file stays for ever and belongs to whoever came first.

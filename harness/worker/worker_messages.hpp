@@ -5,6 +5,7 @@
 
 #include "harness/worker/worker.hpp"
 #include "runtime/table/program_codec.hpp"
+#include "runtime/table/table.hpp"
 
 namespace fftune {
 
@@ -38,7 +39,6 @@ inline void from_json(const nlohmann::json& packed, Workload& workload) {
   workload = parse_workload(packed.get<std::string>());
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuModel, name, architecture, multiprocessors, l2_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceLimits, model, shared_per_block, shared_per_sm, threads_per_sm,
                                    blocks_per_sm, registers_per_sm, f32_per_f64, dram_bytes_per_cycle)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuInfo, limits, uuid, driver, cufft)

@@ -48,10 +48,6 @@ CREATE TABLE accuracy (
 CREATE TABLE blobs (digest TEXT PRIMARY KEY, bytes BLOB, revision INTEGER);
 )";
 
-[[noreturn]] void refuse_file(const std::filesystem::path& path, const std::string& cause) {
-  throw Failure(FFTUNE_ERROR_FILE, path.string() + ": " + cause);
-}
-
 // Read without SQLite, which would replay a stranger's journal or checkpoint its log. The layout is that of
 // https://sqlite.org/fileformat.html.
 void check_header(const std::filesystem::path& path, bool writing) {

@@ -8,10 +8,9 @@
 
 #include <array>
 #include <cerrno>
+#include <stdexcept>
 #include <system_error>
 #include <tuple>
-
-#include "runtime/support/failure.hpp"
 
 namespace fftune {
 namespace {
@@ -49,9 +48,7 @@ WriterLock::WriterLock(const std::filesystem::path& database)
           database.string(), holder(file_)));
     }
     const std::string cause = std::generic_category().message(errno);
-    throw Failure(FFTUNE_ERROR_FILE,
-                  fmt::format("{}: cannot lock it ({}); put it in a local folder that you can write to",
-                              database.string(), cause));
+    refuse_file(database, "cannot lock it (" + cause + "); put it in a local folder that you can write to");
   }
   sign(file_);
 }

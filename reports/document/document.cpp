@@ -3,15 +3,30 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
-#include "reports/document/guidance.hpp"
 #include "reports/document/tables.hpp"
+#include "runtime/support/text.hpp"
 
 namespace fftune::reports {
 namespace {
 
 using Tone = Paragraph::Tone;
 using Blocks = std::vector<Block>;
+
+// By a mean's protocol or baseline.
+constexpr std::array<std::pair<std::string_view, const char*>, 7> kTerms{{
+    {"warm", "Warm: repeated calls on the same buffers, in a CUDA graph, kept from overlapping."},
+    {"chained", "Chained: the same calls back to back, so that one may start as the last one ends."},
+    {"cold", "Cold: as warm, but each call finds none of its data in the L2 cache."},
+    {"span",
+     "Span: one plain call after a flush of L2, from its first kernel's start to its last one's end."},
+    {"eager", "Eager: wall time per plain call, the host's share included."},
+    {"cufft_bare",
+     "Bare c2r: cuFFT's c2r destroys its input, and ours does not. So cuFFT is timed with a copy "
+     "that preserves the input, and bare without it."},
+    {"fallback", "Fallback: cuFFT as fftune runs it for a workload that has no plan."},
+}};
 
 std::string versions(const Toolchain& toolchain) {
   std::string text;
@@ -38,8 +53,7 @@ std::string spread(const std::vector<Row>& rows) {
   const auto gain = [](const auto& entry) {
     return fmt::format("{:.2f}x on {}", entry.first, to_string(entry.second));
   };
-  std::string text =
-      fmt::format("Faster on {} of {} workload{}", gains.size(), rows.size(), rows.size() == 1 ? "" : "s");
+  std::string text = fmt::format("Faster on {} of {}", gains.size(), counted(rows.size(), "workload"));
   if (gains.size() == 1) text += ": " + gain(gains.front());
   if (gains.size() > 1) text += ", from " + gain(gains.front()) + " to " + gain(gains.back());
   if (const auto count = std::ranges::count_if(rows, &Row::slower))
@@ -55,11 +69,9 @@ void add_headline(const GpuSummary& summary, Blocks& blocks) {
   blocks.emplace_back(Paragraph{fmt::format("{:.2f}x cuFFT, warm", mean.speedup.value), Tone::headline});
   blocks.emplace_back(Paragraph{spread(summary.rows)});
   blocks.emplace_back(
-      Paragraph{fmt::format("The headline is the geometric mean over {} workload{}; 95% interval of the "
-                            "sampling noise {:.3f} to {:.3f}. "
-                            "{} Bench run of "
-                            "{} UTC.",
-                            mean.count, mean.count == 1 ? "" : "s", mean.speedup.low(), mean.speedup.high(),
+      Paragraph{fmt::format("The headline is the geometric mean over {}; 95% interval of the sampling noise "
+                            "{:.3f} to {:.3f}. {} Bench run of {} UTC.",
+                            counted(mean.count, "workload"), mean.speedup.low(), mean.speedup.high(),
                             versions(summary.toolchain), minute_of(run.started))});
   if (mean.measured < mean.count) {
     blocks.emplace_back(Paragraph{
@@ -85,6 +97,37 @@ void add_no_headline(const GpuSummary& summary, Blocks& blocks) {
       Tone::warning});
   if (const std::string text = versions(summary.toolchain); !text.empty())
     blocks.emplace_back(Paragraph{text});
+}
+
+// How to put the plans to use. Nothing if the database has none that were tuned on this GPU.
+Blocks usage(const GpuSummary& summary, const std::string& database) {
+  const auto has_plan = [](const Row& row) { return row.status == "tuned"; };
+  if (std::ranges::none_of(summary.rows, has_plan)) return {};
+  const std::string command = "fftune export --db " + shell_word(database);
+  Blocks blocks{
+      Heading{3, "Use the plans"},
+      Paragraph{"This puts them where all your programs that use fftune find them:"},
+      Paragraph{command + " --install", Tone::command},
+      Paragraph{"Or write a table, to ship or to keep apart, and name it in a program's environment:"},
+      Paragraph{command + " -o plans.fftune\nexport FFTUNE_PLANS=\"$PWD/plans.fftune\"", Tone::command}};
+  if (std::ranges::any_of(summary.rows, [&](const Row& row) { return has_plan(row) && row.marked; })) {
+    blocks.emplace_back(
+        Paragraph{"Some plans are from a marked run, and are left out unless you add --include-marked.",
+                  Tone::warning});
+  }
+  return blocks;
+}
+
+// The protocols and baselines that the means name.
+Blocks definitions(const GpuSummary& summary) {
+  Blocks blocks;
+  for (const auto& term : kTerms) {
+    const auto uses = [&](const Mean& mean) {
+      return mean.protocol == term.first || mean.baseline == term.first;
+    };
+    if (std::ranges::any_of(summary.means, uses)) blocks.emplace_back(Paragraph{term.second});
+  }
+  return blocks;
 }
 
 void append(const Blocks& more, Blocks& blocks) { blocks.insert(blocks.end(), more.begin(), more.end()); }

@@ -14,13 +14,6 @@ json encode(const Figure& figure) {
   return {{"value", figure->value}, {"low", figure->low()}, {"high", figure->high()}};
 }
 
-json encode(const GpuModel& gpu) {
-  return {{"name", gpu.name},
-          {"architecture", gpu.architecture},
-          {"multiprocessors", gpu.multiprocessors},
-          {"l2_bytes", gpu.l2_bytes}};
-}
-
 json encode(const Mean& mean) {
   return {{"baseline", mean.baseline},
           {"baseline_version", mean.version},
@@ -86,7 +79,7 @@ json encode_gpu(const GpuSummary& summary) {
   std::vector<Accuracy> accuracy;
   for (const auto& [workload, figures] : summary.accuracy)
     accuracy.insert(accuracy.end(), figures.begin(), figures.end());
-  return {{"gpu", encode(summary.gpu)},
+  return {{"gpu", summary.gpu},
           {"bench", bench},
           {"cufft", summary.toolchain.cufft},
           {"old_cufft", summary.has_old_cufft()},
@@ -104,8 +97,8 @@ std::string to_json(const Findings& findings) {
   json report{{"version", kReportVersion}, {"gpus", json::array()}, {"comparisons", json::array()}};
   for (const GpuSummary& summary : findings.gpus) report["gpus"].push_back(encode_gpu(summary));
   for (const Comparison& comparison : findings.comparisons.value_or(std::vector<Comparison>{})) {
-    report["comparisons"].push_back({{"gpu", encode(comparison.gpu)},
-                                     {"other_gpu", encode(comparison.other_gpu)},
+    report["comparisons"].push_back({{"gpu", comparison.gpu},
+                                     {"other_gpu", comparison.other_gpu},
                                      {"regressed", comparison.regressed()},
                                      {"differences", encode_all(comparison.differences)}});
   }

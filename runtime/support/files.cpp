@@ -1,6 +1,7 @@
 #include "runtime/support/files.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -69,25 +70,24 @@ Descriptor::~Descriptor() {
   if (fd_ >= 0) close(fd_);
 }
 
+void refuse_file(const std::filesystem::path& path, const std::string& cause) {
+  throw Failure(FFTUNE_ERROR_FILE, path.string() + ": " + cause);
+}
+
 std::string read_file(const std::filesystem::path& path, size_t limit) {
-  const auto unreadable = [&] {
-    return Failure(FFTUNE_ERROR_FILE, path.string() + ": " + std::generic_category().message(errno));
-  };
   const auto require_within_limit = [&](size_t size) {
-    if (size <= limit) return;
-    throw Failure(FFTUNE_ERROR_FILE,
-                  path.string() + ": larger than the limit of " + std::to_string(limit >> 20) + " MiB");
+    if (size > limit) refuse_file(path, "larger than the limit of " + std::to_string(limit >> 20) + " MiB");
   };
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct stat status{};
-  if (!file || fstat(file.get(), &status) != 0) throw unreadable();
+  if (!file || fstat(file.get(), &status) != 0) refuse_file(path, std::generic_category().message(errno));
   require_within_limit(status.st_size);
 
   std::string bytes;
   bytes.reserve(status.st_size);
   std::array<char, 1 << 14> chunk{};
   while (const ssize_t count = read(file.get(), chunk.data(), chunk.size())) {
-    if (count < 0) throw unreadable();
+    if (count < 0) refuse_file(path, std::generic_category().message(errno));
     bytes.append(chunk.data(), count);
     require_within_limit(bytes.size());  // a pipe has no size to check beforehand
   }
@@ -106,6 +106,13 @@ void write_atomically(const std::filesystem::path& path, std::string_view bytes)
     if (!error) error.assign(replace(target, bytes), std::generic_category());
   }
   if (error) throw std::system_error(error, "cannot write " + path.string());
+}
+
+bool append_to_list(const std::filesystem::path& path, const std::function<std::string()>& text) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666));
+  // One appending write is whole on a local disk. NFS only emulates appending, and needs the lock.
+  if (file) flock(file.get(), LOCK_EX);
+  return file && write_all(file, text());
 }
 
 Descriptor open_for_locking(const std::filesystem::path& path) {

@@ -91,13 +91,10 @@ json parse_index(std::string_view text, std::string_view prefix) {
 }
 
 Entry decode_entry(const json& stored, const BlobReader& read) {
-  const json& gpu = stored.at("gpu");
   const std::string name = stored.at("workload");
   const std::optional<Workload> workload = known_workload(name);
   Entry entry{.workload = workload.value_or(kUnknownWorkload),
-              .gpu = {gpu.at("name"), static_cast<int>(bounded_field(gpu, "architecture", 10, 9999)),
-                      static_cast<int>(bounded_field(gpu, "multiprocessors", 1, 1 << 20)),
-                      bounded_field(gpu, "l2_bytes", 0, kMaxElements)},
+              .gpu = stored.at("gpu").get<GpuModel>(),
               .evidence = decode_evidence(stored.at("evidence"))};
   if (!workload) {
     entry.unknown = "this kind of workload";
@@ -132,6 +129,19 @@ Entries decode_body(std::string_view body, const std::string& name, std::string_
 
 }  // namespace
 
+void to_json(json& stored, const GpuModel& gpu) {
+  stored = {{"name", gpu.name},
+            {"architecture", gpu.architecture},
+            {"multiprocessors", gpu.multiprocessors},
+            {"l2_bytes", gpu.l2_bytes}};
+}
+
+void from_json(const json& stored, GpuModel& gpu) {
+  gpu = {stored.at("name"), static_cast<int>(bounded_field(stored, "architecture", 10, 9999)),
+         static_cast<int>(bounded_field(stored, "multiprocessors", 1, 1 << 20)),
+         bounded_field(stored, "l2_bytes", 0, kMaxElements)};
+}
+
 std::string encode_table(const Entries& entries) {
   json index{{"blobs", json::array()}, {"entries", json::array()}};
   std::string blobs;
@@ -147,11 +157,7 @@ std::string encode_table(const Entries& entries) {
   for (const Entry& entry : entries) {
     if (!entry.unknown.empty()) refuse(entry.name() + ": only a newer fftune knows " + entry.unknown);
     index["entries"].push_back({{"workload", to_string(entry.workload)},
-                                {"gpu",
-                                 {{"name", entry.gpu.name},
-                                  {"architecture", entry.gpu.architecture},
-                                  {"multiprocessors", entry.gpu.multiprocessors},
-                                  {"l2_bytes", entry.gpu.l2_bytes}}},
+                                {"gpu", entry.gpu},
                                 {"evidence", encode_evidence(entry.evidence)},
                                 {"program", entry.program ? encode_program(*entry.program, write) : json()}});
   }
@@ -164,12 +170,8 @@ std::string encode_table(const Entries& entries) {
   return std::string(kMagic) + encode_word(version) + digest(body) + body;
 }
 
-Entries decode_table(std::string_view bytes, const std::string& name) {
-  return decode_excerpt(bytes, name, "", false);
-}
-
-Entries decode_excerpt(std::string_view bytes, const std::string& name, std::string_view prefix,
-                       bool known_whole) {
+Entries decode_table(std::string_view bytes, const std::string& name, std::string_view prefix,
+                     bool known_whole) {
   if (!bytes.starts_with(kMagic)) {
     throw Failure(FFTUNE_ERROR_FILE, name + ": not a plan table; `fftune export` writes one");
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,16 +49,19 @@ struct Entry {
 
 using Entries = std::vector<Entry>;
 
+// As tables, listings, reports and workers spell it.
+void to_json(nlohmann::json& stored, const GpuModel& gpu);
+void from_json(const nlohmann::json& stored, GpuModel& gpu);
+
 // The same entries in the same order give the same bytes, in the oldest version that can hold them. Equal
 // blobs are stored once. Refuses an entry with something unknown.
 std::string encode_table(const Entries& entries);
 
-// Refuses a damaged or newer table whole. `name` starts each message.
-Entries decode_table(std::string_view bytes, const std::string& name);
-// Only the entries whose workload's name starts with `prefix`, in a fraction of the time. `known_whole` saves
-// checking the digest of bytes that have passed before.
-Entries decode_excerpt(std::string_view bytes, const std::string& name, std::string_view prefix,
-                       bool known_whole);
+// Refuses a damaged or newer table whole. `name` starts each message. With a `prefix`, it gives only the
+// entries whose workload's name starts so, in a fraction of the time. `known_whole` saves checking the digest
+// of bytes that have passed before.
+Entries decode_table(std::string_view bytes, const std::string& name, std::string_view prefix = "",
+                     bool known_whole = false);
 Entries read_table(const std::filesystem::path& path);
 
 }  // namespace fftune

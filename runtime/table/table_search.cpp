@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <iterator>
 #include <map>
 #include <mutex>
@@ -33,8 +32,7 @@ class MappedFile {
       size_ = status.st_size;
       data_ = size_ == 0 ? nullptr : mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file.get(), 0);
     }
-    if (data_ == MAP_FAILED)
-      throw Failure(FFTUNE_ERROR_FILE, path.string() + ": " + std::generic_category().message(errno));
+    if (data_ == MAP_FAILED) refuse_file(path, std::generic_category().message(errno));
   }
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;
@@ -70,16 +68,13 @@ Entries installed_excerpt(const fs::path& table, const std::string& prefix) {
     return excerpt->second;
   const MappedFile file(table);
   const std::string_view header = file.bytes().substr(0, kHeaderBytes);
-  const Entries entries = decode_excerpt(file.bytes(), table, prefix, known.header == header);
+  const Entries entries = decode_table(file.bytes(), table, prefix, known.header == header);
   known.header = header;
   return known.excerpts[prefix] = entries;
 }
 
 const Found& listed_entries() {
-  static const Found listed = [] {
-    const char* paths = std::getenv("FFTUNE_PLANS");
-    return read_search_path(paths ? paths : "");
-  }();
+  static const Found listed = read_search_path(environment("FFTUNE_PLANS"));
   return listed;
 }
 
@@ -102,14 +97,14 @@ bool Found::try_to_add(const fs::path& table) {
   }
 }
 
-std::vector<fs::path> tables_in(const fs::path& folder) {
-  std::vector<fs::path> tables;
+std::vector<fs::path> files_in(const fs::path& folder, std::string_view ending) {
+  std::vector<fs::path> files;
   std::error_code error;
   for (fs::directory_iterator file(folder, error); !error && file != end(file); file.increment(error)) {
-    if (file->path().native().ends_with(".fftune")) tables.push_back(file->path());
+    if (file->path().native().ends_with(ending)) files.push_back(file->path());
   }
-  std::ranges::sort(tables, {}, &fs::path::native);
-  return tables;
+  std::ranges::sort(files, {}, &fs::path::native);
+  return files;
 }
 
 Found read_search_path(std::string_view paths) {

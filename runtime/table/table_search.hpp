@@ -16,8 +16,10 @@ struct Found {
   bool try_to_add(const std::filesystem::path& table);
 };
 
-// The *.fftune files of a folder, by name. None if it cannot be listed.
-std::vector<std::filesystem::path> tables_in(const std::filesystem::path& folder);
+// What a folder holds, by name. Nothing if it cannot be listed.
+std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder,
+                                            std::string_view ending = "");
+inline auto tables_in(const std::filesystem::path& folder) { return files_in(folder, ".fftune"); }
 
 // `paths` are tables and folders of tables, separated by colons. A bad table is an error if it is named
 // itself.

@@ -60,13 +60,6 @@ std::optional<fs::path> readable_folder(Found& found) {
   }
 }
 
-std::vector<fs::path> contents(const fs::path& folder) {
-  std::error_code absent;
-  std::vector<fs::path> paths(fs::directory_iterator(folder, absent), {});
-  std::ranges::sort(paths);
-  return paths;
-}
-
 std::string room_name(const Workload& workload) {
   return to_string(workload.with_batch(1).value_or(workload));
 }
@@ -152,7 +145,7 @@ Found read_all_user_plans() {
   Found found;
   const std::optional<fs::path> folder = readable_folder(found);
   if (!folder) return found;
-  for (const fs::path& room : contents(*folder)) {
+  for (const fs::path& room : files_in(*folder)) {
     if (room.extension() == ".fftune") {
       found.skipped.push_back(room.string() +
                               ": it lies outside a workload's subfolder; name it in $FFTUNE_PLANS, or add "
@@ -166,9 +159,9 @@ Found read_all_user_plans() {
 
 int clear_plans_on_demand() {
   int plans = 0;
-  for (const fs::path& room : contents(user_plans_folder())) {
+  for (const fs::path& room : files_in(user_plans_folder())) {
     if (!known_workload(room.filename().native())) continue;
-    for (const fs::path& file : contents(room)) {
+    for (const fs::path& file : files_in(room)) {
       if (file.filename().native().find(kOnDemand) == std::string::npos) continue;
       if (fs::remove(file) && file.extension() == ".fftune") ++plans;
     }

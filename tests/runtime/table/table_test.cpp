@@ -158,11 +158,11 @@ TEST(TableFormat, ExcerptHasTheEntriesOfOneShapeWholeAndStillNoticesDamage) {
   entries[1].evidence.on_demand = true;
   entries[1].evidence.bare_cufft_us = 2.5;
   std::string bytes = encode_table(entries);
-  const Entries excerpt = decode_excerpt(bytes, "table", "r2c-f32-8", false);
+  const Entries excerpt = decode_table(bytes, "table", "r2c-f32-8", false);
   EXPECT_EQ(encode_table(excerpt), encode_table({entries[1], entries[3]}));
   EXPECT_EQ(excerpt.at(0).evidence.bare_cufft_us, 2.5);
   bytes.back() ^= 1;
-  EXPECT_EQ(thrown_by([&] { decode_excerpt(bytes, "table", "r2c-f32-8", false); }).status, FFTUNE_ERROR_FILE);
+  EXPECT_EQ(thrown_by([&] { decode_table(bytes, "table", "r2c-f32-8", false); }).status, FFTUNE_ERROR_FILE);
 }
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "plans_db/storage/schema.hpp"
 #include "runtime/support/failure.hpp"
 #include "runtime/support/files.hpp"
+#include "runtime/support/text.hpp"
 #include "runtime/table/user_plans.hpp"
 #include "tuner/workloads/workload_list.hpp"
 #include "tuner/workloads/workload_spelling.hpp"
@@ -143,8 +144,8 @@ void write_table(const Entries& entries, const std::filesystem::path& path, std:
   const auto count = [&](bool Evidence::* flag) {
     return std::ranges::count_if(entries, [&](const Entry& entry) { return entry.evidence.*flag; });
   };
-  log << fmt::format("wrote {}: {} {} ({} rehearsed, {} stale), {} bytes\n", path.string(), entries.size(),
-                     entries.size() == 1 ? "entry" : "entries", count(&Evidence::rehearsed),
+  log << fmt::format("wrote {}: {} ({} rehearsed, {} stale), {} bytes\n", path.string(),
+                     counted(entries.size(), "entry", "entries"), count(&Evidence::rehearsed),
                      count(&Evidence::stale), bytes.size());
 }
 
@@ -156,7 +157,7 @@ void install(Entries entries, std::ostream& log) {
   if (unfit > 0) log << fmt::format("not installed: {} rehearsed or held to another card's limits\n", unfit);
   if (entries.empty())
     throw std::runtime_error("there is no plan to install; tune on the card, without --limits");
-  log << fmt::format("installed {} plan{} in {}\n", entries.size(), entries.size() == 1 ? "" : "s",
+  log << fmt::format("installed {} in {}\n", counted(entries.size(), "plan"),
                      install_user_plans(entries).string());
 }
 

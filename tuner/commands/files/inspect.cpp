@@ -7,6 +7,7 @@
 
 #include "kernels/staleness.hpp"
 #include "runtime/support/digest.hpp"
+#include "runtime/support/text.hpp"
 #include "runtime/table/table.hpp"
 
 namespace fftune {
@@ -72,11 +73,7 @@ nlohmann::json describe(const Entry& entry) {
                         {"kernels", kernels}});
   }
   return {{"workload", entry.name()},
-          {"gpu",
-           {{"name", entry.gpu.name},
-            {"architecture", entry.gpu.architecture},
-            {"multiprocessors", entry.gpu.multiprocessors},
-            {"l2_bytes", entry.gpu.l2_bytes}}},
+          {"gpu", entry.gpu},
           {"status", basis(evidence)},
           {"stale", evidence.stale},
           {"marks", evidence.marks},
@@ -107,7 +104,7 @@ void run_inspect(const std::filesystem::path& table, bool json, std::ostream& ou
     out << listing.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
     return;
   }
-  out << fmt::format("{} {}\n", entries.size(), entries.size() == 1 ? "entry" : "entries");
+  out << counted(entries.size(), "entry", "entries") << '\n';
   for (const Entry& entry : entries) print_entry(entry, out);
 }
 

@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "plans_db/store.hpp"
+#include "runtime/support/text.hpp"
 
 namespace fftune {
 
@@ -15,8 +16,7 @@ void run_merge(const std::filesystem::path& db, const std::vector<std::filesyste
   for (const auto& other : others) {
     const size_t before = store.runs().size();
     store.merge(other);
-    const size_t added = store.runs().size() - before;
-    log << fmt::format("merged {}: {} new run{}\n", other.string(), added, added == 1 ? "" : "s");
+    log << fmt::format("merged {}: {}\n", other.string(), counted(store.runs().size() - before, "new run"));
   }
 }
 

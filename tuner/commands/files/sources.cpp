@@ -9,6 +9,7 @@
 #include "kernels/staleness.hpp"
 #include "runtime/support/failure.hpp"
 #include "runtime/support/files.hpp"
+#include "runtime/support/text.hpp"
 
 namespace fftune {
 namespace {
@@ -67,7 +68,7 @@ int write_sources(const std::filesystem::path& table, const std::filesystem::pat
       code = 1;
     }
   }
-  log << fmt::format("wrote {} kernel{} into {}\n", written, written == 1 ? "" : "s", folder.string());
+  log << fmt::format("wrote {} into {}\n", counted(written, "kernel"), folder.string());
   return code;
 }
 

@@ -40,8 +40,7 @@ void import_bench(const std::filesystem::path& file, const BenchOptions& options
           {workload, "torch", "eager", samples_in(row.at("library_us")), document.at("library_version")});
     }
   } catch (const std::exception& error) {
-    throw Failure(FFTUNE_ERROR_FILE, fmt::format("{}: not the output of the PyTorch benchmark: {}",
-                                                 file.string(), error.what()));
+    refuse_file(file, std::string("not the output of the PyTorch benchmark: ") + error.what());
   }
   const GpuInfo gpu = query_gpu(options.device);
   if (gpu_name != gpu.limits.model.name) {

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "probe/gpu_limits.hpp"
+#include "runtime/support/text.hpp"
 #include "runtime/table/lookup.hpp"
 #include "runtime/table/user_plans.hpp"
 
@@ -79,7 +80,7 @@ void run_plans(std::ostream& out, std::ostream& log) {
 
 void run_clear_plans(std::ostream& log) {
   const int plans = clear_plans_on_demand();
-  log << fmt::format("removed {} {} made on demand from {}\n", plans, plans == 1 ? "plan" : "plans",
+  log << fmt::format("removed {} made on demand from {}\n", counted(plans, "plan"),
                      user_plans_folder().string());
 }
 

@@ -1,7 +1,5 @@
 #include "tuner/commands/run/run.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -82,17 +80,15 @@ std::set<std::string> workloads_of(const Accounts& accounts, bool untuned_only) 
 
 // The ranks of a job share one list.
 void add_to_list(const fs::path& path, std::set<std::string> names) {
-  const auto cannot_write = [&] {
-    return std::system_error(errno, std::generic_category(), "cannot write " + path.string());
+  const auto unlisted = [&] {
+    const std::string listed = fs::is_regular_file(path) ? read_file(path, kMaxLogBytes) : "";
+    for (const std::string_view line : split(listed, '\n')) names.erase(std::string(line));
+    std::string text = names.empty() || listed.empty() || listed.ends_with('\n') ? "" : "\n";
+    for (const std::string& name : names) text += name + '\n';
+    return text;
   };
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666));
-  if (!file) throw cannot_write();
-  flock(file.get(), LOCK_EX);
-  const std::string listed = fs::is_regular_file(path) ? read_file(path, kMaxLogBytes) : "";
-  for (const std::string_view line : split(listed, '\n')) names.erase(std::string(line));
-  std::string text = names.empty() || listed.empty() || listed.ends_with('\n') ? "" : "\n";
-  for (const std::string& name : names) text += name + '\n';
-  if (write(file.get(), text.data(), text.size()) != std::ssize(text)) throw cannot_write();
+  if (!append_to_list(path, unlisted))
+    throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
 }
 
 bool tune(const Accounts& accounts, const fs::path& command) {

@@ -8,7 +8,6 @@
 
 #include "harness/worker/process.hpp"
 #include "kernels/staleness.hpp"
-#include "reports/document/guidance.hpp"
 #include "reports/report.hpp"
 #include "runtime/support/text.hpp"
 #include "runtime/table/user_plans.hpp"
@@ -114,7 +113,7 @@ std::string how_to_use(const Campaign& campaign, const Entries& entries) {
   const bool marked =
       std::ranges::any_of(entries, [](const Entry& entry) { return !entry.evidence.marks.empty(); });
   return fmt::format("To use the plans in all your programs: {} export --install --db {}{}{}",
-                     reports::shell_word(campaign.command), reports::shell_word(campaign.folder / kDatabase),
+                     shell_word(campaign.command), shell_word(campaign.folder / kDatabase),
                      tuning.objective == "cold" ? " --objective cold" : "",
                      marked ? " --include-marked" : "");
 }

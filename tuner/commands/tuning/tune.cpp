@@ -19,10 +19,10 @@ constexpr double kShortestRoundSeconds = 3;  // to start the workers, and check 
 constexpr int kMaxVainRounds = 2;
 
 std::filesystem::path default_cache() {
-  const char* cache_home = std::getenv("XDG_CACHE_HOME");
-  if (cache_home && *cache_home) return std::filesystem::path(cache_home) / "fftune";
-  const char* home = std::getenv("HOME");
-  return home && *home ? std::filesystem::path(home) / ".cache" / "fftune" : "";
+  const std::filesystem::path cache_home = environment("XDG_CACHE_HOME");
+  if (!cache_home.empty()) return cache_home / "fftune";
+  const std::filesystem::path home = environment("HOME");
+  return home.empty() ? "" : home / ".cache" / "fftune";
 }
 
 // Fills in the run's GPU and toolchain, and says where its candidates go.
@@ -56,10 +56,6 @@ std::string summary(const Result& result) {
          result.note;
 }
 
-std::string counted(size_t workloads) {
-  return fmt::format("{} workload{}", workloads, workloads == 1 ? "" : "s");
-}
-
 // Goes back to what could not be measured once, and to what was cut short for as long as there is time. Times
 // that fall into doubt are taken again once the GPU is free, or else in a marked run.
 void tune_in_rounds(Store& store, Run run, LabOptions lab, const MachineClaim* claim,
@@ -80,7 +76,7 @@ void tune_in_rounds(Store& store, Run run, LabOptions lab, const MachineClaim* c
       if (doubt == Doubt::hot || vain_rounds == kMaxVainRounds || !claim->look_again(std::cerr).empty())
         mark(run, doubt);
     }
-    std::cerr << fmt::format("Going back to {}{}\n", counted(open.size()),
+    std::cerr << fmt::format("Going back to {}{}\n", counted(open.size(), "workload"),
                              doubt == Doubt::shared ? ", as others used the GPU" : "");
   }
 }
@@ -121,7 +117,7 @@ int run_tune(const TuneOptions& options, std::ostream& out) {
   Store store(options.db, Store::Access::write);
   const auto claim = run.rehearsed ? nullptr : claim_for(run, options.claim, deadline);
   std::cerr << fmt::format("{} {} for {}\n", run.rehearsed ? "Rehearsing" : "Tuning",
-                           counted(workloads.size()), to_string(run.gpu));
+                           counted(workloads.size(), "workload"), to_string(run.gpu));
 
   std::vector<Task> tasks;
   tasks.reserve(workloads.size());
