@@ -7,8 +7,9 @@
 #include <utility>
 
 #include "kernels/embedded.hpp"
-#include "planner/builder.hpp"
+#include "probe/builder.hpp"
 #include "probe/checks/validation.hpp"
+#include "probe/nvrtc.hpp"
 #include "probe/search/search.hpp"
 #include "runtime/support/clock.hpp"
 #include "runtime/support/failure.hpp"
@@ -47,8 +48,7 @@ class Planning {
         bench_(bench),
         markers_(markers),
         limits_(bench.limits()),
-        part_(part_to_try(workload, limits_.model)),
-        builder_(bench, workload) {}
+        part_(part_to_try(workload, limits_.model)) {}
 
   Entry run() {
     const SearchSpace space{workload_, limits_,
@@ -59,15 +59,36 @@ class Planning {
         check(search(space, kEffort, std::bind_front(&Planning::screen, this)));
     if (finalists.empty()) {
       throw Failure(FFTUNE_ERROR_NO_PLAN,
-                    "no candidate passed: " + (rejection_.empty() ? builder_.last_refusal() : rejection_));
+                    "no candidate passed: " + (rejection_.empty() ? refusal_ : rejection_));
     }
     return race(finalists);
   }
 
  private:
+  Code compile(const std::string& kernel) {
+    try {
+      return {make_blob(bench_.compile(kernel))};
+    } catch (const CompileError& error) {
+      return {nullptr, {Refusal::By::compiler, std::string("the compiler refused it: ") + error.what()}};
+    }
+  }
+
+  std::vector<std::optional<Program>> assemble(const std::vector<Recipe>& recipes, Alignments alignments,
+                                               const Compile& compiler) {
+    const auto draft = [&](size_t i) { return draft_program(workload_, recipes[i], limits_, alignments); };
+    std::vector<std::optional<Program>> programs;
+    for (auto& [program, refusal] : build_all(recipes.size(), draft, compiler, codes_)) {
+      if (!refusal.reason.empty()) refusal_ = refusal.reason;
+      programs.push_back(std::move(program));
+    }
+    return programs;
+  }
+
   // cuFFT plans slowly, so it does that while the first kernels compile.
   std::vector<std::optional<Program>> build(const std::vector<Recipe>& recipes, Alignments alignments) {
-    auto programs = std::async(std::launch::async, [&] { return builder_.build(recipes, alignments); });
+    auto programs = std::async(std::launch::async, [&] {
+      return assemble(recipes, alignments, std::bind_front(&Planning::compile, this));
+    });
     if (!rivals_) {
       rivals_ = bench_.rivals(part_);
       cufft_flaw_ = validate(bench_.device(), part_, *rivals_->fallback.executor, 1).flaw;
@@ -110,7 +131,8 @@ class Planning {
       if (times_.try_emplace(recipe, INFINITY).second && admits(to_string(recipe))) fresh.push_back(recipe);
     }
     const bool hurried = has_plan_ && Clock::now() > patient_until_;
-    const auto programs = hurried ? builder_.assemble(fresh) : build(fresh, Alignments::natural);
+    const auto programs =
+        hurried ? assemble(fresh, Alignments::natural, nullptr) : build(fresh, Alignments::natural);
     std::vector<Recipe> loaded;
     std::vector<Subject> subjects;
     for (size_t i = 0; i < fresh.size(); ++i) {
@@ -187,13 +209,13 @@ class Planning {
   const Markers& markers_;
   DeviceLimits limits_;
   Workload part_;
-  Builder builder_;
+  Codes codes_;
   Deadline patient_until_ = after(kPatienceSeconds);
   bool has_plan_ = false;
   std::optional<Rivals> rivals_;
   std::string cufft_flaw_;
   std::map<Recipe, double> times_;
-  std::string rejection_;  // the last
+  std::string refusal_, rejection_;  // the last of a recipe that gave no program, and of a program
 };
 
 }  // namespace

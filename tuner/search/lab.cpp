@@ -1,6 +1,6 @@
 #include "tuner/search/lab.hpp"
 
-#include <map>
+#include <algorithm>
 
 #include "harness/devices/compiler.hpp"
 #include "kernels/recipe.hpp"
@@ -45,7 +45,7 @@ Trial Lab::attempt(double patience, const std::function<void(Deadline)>& request
   }
 }
 
-Lab::Compiled Lab::compile(const std::string& kernel, int architecture) {
+Code Lab::compile(const std::string& kernel, int architecture) {
   std::unique_lock lock(compilers_mutex_);
   compiler_freed_.wait(lock, [&] { return !idle_compilers_.empty(); });
   const auto give_back = [&](Worker* worker) {
@@ -58,35 +58,20 @@ Lab::Compiled Lab::compile(const std::string& kernel, int architecture) {
   lock.unlock();
 
   Blob code;
-  Trial result = attempt(kCompilePatience * options_.patience_seconds, [&](Deadline deadline) {
+  const Trial result = attempt(kCompilePatience * options_.patience_seconds, [&](Deadline deadline) {
     code = make_blob(worker->compile(kernel, architecture, options_.cache, deadline));
   });
-  if (result.outcome == Outcome::fault || result.outcome == Outcome::hang) {
-    result = {.outcome = Outcome::compile_error, .reason = "in the compiler, " + result.reason};
-  }
-  return {result, code};
+  const bool lost = result.outcome == Outcome::fault || result.outcome == Outcome::hang;
+  return {code,
+          {result.outcome == Outcome::unmeasured ? Refusal::By::machine : Refusal::By::compiler,
+           (lost ? "in the compiler, " : "") + result.reason}};
 }
 
-std::vector<Built> Lab::build(const std::vector<Draft>& drafts, int architecture) {
-  std::map<std::string_view, Compiled> compiled;
-  std::vector<const std::string*> kernels;
-  for (const Draft& draft : drafts) {
-    for (const std::string& kernel : draft.kernels) {
-      if (compiled.try_emplace(kernel).second) kernels.push_back(&kernel);
-    }
-  }
-  parallel_for(std::ssize(kernels),
-               [&](int64_t k) { compiled.at(*kernels[k]) = compile(*kernels[k], architecture); });
-
-  std::vector<Built> all(drafts.size(), {{.outcome = Outcome::ok}});
-  for (size_t d = 0; d < drafts.size(); ++d) {
-    all[d].program = drafts[d].compiled([&](const std::string& kernel) {
-      const auto& [trial, code] = compiled.at(kernel);
-      if (trial.outcome != Outcome::ok) all[d].trial = trial;
-      return code;
-    });
-  }
-  const auto refused = [](const Built& built) { return built.trial.outcome == Outcome::compile_error; };
+std::vector<Built> Lab::build(size_t count, const std::function<Draft(size_t)>& draft, int architecture) {
+  Codes codes;
+  std::vector<Built> all = build_all(
+      count, draft, [&](const std::string& kernel) { return compile(kernel, architecture); }, codes);
+  const auto refused = [](const Built& built) { return built.refusal.by == Refusal::By::compiler; };
   if (std::ranges::any_of(all, refused)) compile_canary();
   return all;
 }
@@ -95,10 +80,9 @@ Program Lab::compile_canary() {
   return draft_program(parse_workload(kCanaryWorkload), parse_recipe(kCanaryRecipe), limits(),
                        Alignments::all)
       .compiled([&](const std::string& kernel) {
-        const auto [trial, code] =
+        const auto [code, refusal] =
             compile(kernel, on_host() ? kHostArchitecture : limits().model.architecture);
-        if (trial.outcome != Outcome::ok)
-          throw BrokenDevice("a known-good kernel does not compile: " + trial.reason);
+        if (!code) throw BrokenDevice("a known-good kernel does not compile: " + refusal.reason);
         return code;
       });
 }

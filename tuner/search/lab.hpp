@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "harness/worker/worker.hpp"
-#include "kernels/draft.hpp"
 #include "plans_db/records.hpp"
+#include "probe/builder.hpp"
 
 namespace fftune {
 
@@ -38,11 +38,6 @@ struct LabOptions {
   bool marked = false;           // the run says already that its times are in doubt
 };
 
-struct Built {
-  Trial trial;  // whose outcome says whether there is a program
-  Program program;
-};
-
 // For concurrent threads, which take turns on the device. The trials that it returns have only an outcome, a
 // reason, an error and samples.
 class Lab {
@@ -52,8 +47,8 @@ class Lab {
   const DeviceLimits& limits() const { return options_.limits; }
   bool on_host() const { return options_.device == kHostDevice; }
 
-  // Compiles on all cores.
-  std::vector<Built> build(const std::vector<Draft>& drafts, int architecture);
+  // As build_all(), with the workers for compilers.
+  std::vector<Built> build(size_t count, const std::function<Draft(size_t)>& draft, int architecture);
 
   // Throws FFTUNE_ERROR_OUT_OF_MEMORY, with the bytes needed and free.
   void require_memory(const Workload& workload);
@@ -64,11 +59,9 @@ class Lab {
                           Protocol protocol, int samples, std::string* conditions = nullptr);
 
  private:
-  using Compiled = std::pair<Trial, Blob>;
-
   Trial attempt(double patience, const std::function<void(Deadline)>& request) const;
   Trial attempt_on_device(const Workload& workload, const std::function<void(Deadline)>& request);
-  Compiled compile(const std::string& kernel, int architecture);
+  Code compile(const std::string& kernel, int architecture);
   // Both throw BrokenDevice. A failure is held against a candidate only once they have passed.
   Program compile_canary();
   void require_healthy_device();

@@ -1,22 +1,26 @@
 #include "tuner/search/trials.hpp"
 
+#include <array>
 #include <cmath>
 #include <set>
 
 #include "harness/devices/compiler.hpp"
-#include "runtime/support/failure.hpp"
-#include "runtime/support/parallel.hpp"
 
 namespace fftune {
 namespace {
 
 constexpr size_t kGroupSize = 16;  // timed in one request and recorded in one transaction
 constexpr int kRaceSamples = 9;
-constexpr int64_t kQuietPoints = int64_t{1}
-                                 << 22;  // from here on, one sample is steady enough for a first look
+// From here on, one sample is steady enough for a first look.
+constexpr int64_t kQuietPoints = int64_t{1} << 22;
 
 double microseconds(const Trial* trial) {
   return trial && trial->outcome == Outcome::ok ? trial->samples.median_us() : INFINITY;
+}
+
+Trial refused(const Built& built) {
+  constexpr std::array kOutcomes{Outcome::rejected, Outcome::compile_error, Outcome::unmeasured};
+  return {.outcome = kOutcomes.at(static_cast<size_t>(built.refusal.by)), .reason = built.refusal.reason};
 }
 
 Trial without_ban(Trial trial) {
@@ -28,20 +32,8 @@ Trial without_ban(Trial trial) {
 
 std::vector<Built> Trials::build(const std::vector<Recipe>& recipes, Alignments alignments,
                                  int architecture) {
-  std::vector<Draft> drafts(recipes.size());
-  std::vector<std::string> refusals(recipes.size());
-  parallel_for(std::ssize(recipes), [&](int64_t i) {
-    try {
-      drafts[i] = draft_program(workload_, recipes[i], limits(), alignments);
-    } catch (const Failure& failure) {
-      refusals[i] = failure.what();
-    }
-  });
-  std::vector<Built> built = lab_.build(drafts, architecture);
-  for (size_t i = 0; i < recipes.size(); ++i) {
-    if (!refusals[i].empty()) built[i].trial = {.outcome = Outcome::rejected, .reason = refusals[i]};
-  }
-  return built;
+  const auto draft = [&](size_t i) { return draft_program(workload_, recipes[i], limits(), alignments); };
+  return lab_.build(recipes.size(), draft, architecture);
 }
 
 // Whole plans are timed a second way, on buffers allocated afresh. Dependent launches can make calls
@@ -96,7 +88,7 @@ std::vector<double> Trials::screen(Phase phase, const std::vector<Recipe>& recip
 void Trials::screen_portion(Phase phase, const std::vector<Recipe>& recipes) {
   const std::vector<Built> built = build(recipes, Alignments::natural, limits().model.architecture);
   std::vector<Trial> outcomes(recipes.size());
-  std::ranges::transform(built, outcomes.begin(), &Built::trial);
+  std::ranges::transform(built, outcomes.begin(), refused);  // those that were built get their times below
   std::vector<std::string> names;
   names.reserve(recipes.size());
   for (const Recipe& recipe : recipes) names.push_back(to_string(recipe));
@@ -109,8 +101,8 @@ void Trials::screen_portion(Phase phase, const std::vector<Recipe>& recipes) {
     std::vector<SubjectRequest> subjects;
     std::vector<Trial*> slots;
     for (size_t i = first; i < first + count; ++i) {
-      if (outcomes[i].outcome != Outcome::ok) continue;
-      subjects.push_back({kind, built[i].program});
+      if (!built[i].program) continue;
+      subjects.push_back({kind, *built[i].program});
       slots.push_back(&outcomes[i]);
     }
     const std::vector<Times> times = time(subjects, samples, nullptr);
@@ -146,9 +138,8 @@ std::vector<Finalist> Trials::check(std::vector<Recipe> recipes) {
   for (size_t i = 0; i < recipes.size(); ++i) {
     const std::string name = to_string(recipes[i]);
     const Trial attempt = record_check(name, [&] {
-      if (built[i].trial.outcome != Outcome::ok) return built[i].trial;
-      const auto& [ready, program] = runnable[i];
-      return ready.outcome == Outcome::ok ? lab_.validate(workload_, program) : ready;
+      if (!built[i].program) return refused(built[i]);
+      return runnable[i].program ? lab_.validate(workload_, runnable[i].program) : refused(runnable[i]);
     });
     if (attempt.outcome == Outcome::ok) {
       passed.push_back({name, built[i].program, attempt.error.value_or(0), /*drafted=*/true});

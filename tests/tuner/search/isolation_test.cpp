@@ -128,7 +128,7 @@ class StoredPlan : public Isolation {
  protected:
   static Program victim(TuningRun& run) {
     const Draft draft = draft_program(run.workload, parse_recipe(kVictim), run.lab.limits(), Alignments::all);
-    return run.lab.build({draft}, kHostArchitecture).at(0).program;
+    return run.lab.build(1, [&](size_t) { return draft; }, kHostArchitecture).at(0).program.value();
   }
 };
 
