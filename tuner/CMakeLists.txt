@@ -1,16 +1,11 @@
 find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
 
-fftune_folder(EXCEPT main.cpp worker_main.cpp PUBLIC fftune_dropin fftune_harness fftune_plans_db fftune_reports
+fftune_folder(EXCEPT main.cpp PUBLIC fftune_dropin fftune_harness fftune_plans_db fftune_reports
               PRIVATE fftune benchmark::benchmark CLI11::CLI11)
 # Optimising the parser takes long and gains nothing.
 file(GLOB flags CONFIGURE_DEPENDS main.cpp commands/command_line.cpp commands/*/flags.cpp)
 set_source_files_properties(${flags} PROPERTIES COMPILE_OPTIONS -O0)
-
-add_executable(fftune_worker worker_main.cpp)
-target_link_libraries(fftune_worker PRIVATE fftune_harness)
-set_target_properties(fftune_worker PROPERTIES OUTPUT_NAME fftune-worker
-                                               RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/fftune)
 
 add_executable(fftune_cli main.cpp)
 target_link_libraries(fftune_cli PRIVATE fftune_tuner CLI11::CLI11)

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "harness/machine/gpu_monitor.hpp"
+#include "probe/timing/timing.hpp"
 
 namespace fftune {
 
@@ -16,6 +17,10 @@ struct Steadiness {
   bool steady = false;
   std::string conditions;  // the GPU's state after the last take, led by what spoilt it if something did
   Doubt doubt = Doubt::none;
+};
+
+struct Timings : Steadiness {
+  std::vector<Samples> samples;  // one for each subject
 };
 
 constexpr int kMaxTakes = 4;
@@ -29,5 +34,9 @@ bool drifts(std::span<const double> series);
 Steadiness take_steady(const GpuMonitor& monitor,
                        const std::function<std::vector<std::vector<double>>()>& take,
                        const std::function<bool()>& time_is_shared = {});
+
+// time_subjects(), taken in that way. A run that is `marked` already needs no watch for doubts.
+Timings time_steadily(const GpuMonitor& monitor, const Workload& workload, std::span<const Subject> subjects,
+                      Protocol protocol, int samples, bool marked);
 
 }  // namespace fftune

@@ -100,8 +100,8 @@ Verdict Worker::validate(const Workload& workload, const std::optional<Program>&
           result.contains("error") ? std::optional(result["error"].get<double>()) : std::nullopt};
 }
 
-WatchedTimings Worker::time(const Workload& workload, const std::vector<SubjectRequest>& requests,
-                            Protocol protocol, int samples, bool marked, Deadline deadline) {
+Timings Worker::time(const Workload& workload, const std::vector<SubjectRequest>& requests, Protocol protocol,
+                     int samples, bool marked, Deadline deadline) {
   return call("time",
               {{"workload", workload},
                {"subjects", requests},

@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "harness/machine/gpu_info.hpp"
-#include "harness/timing/steady_timing.hpp"
+#include "harness/timing/steady.hpp"
 #include "harness/worker/process.hpp"
 #include "probe/checks/validation.hpp"
 
@@ -53,8 +53,8 @@ class Worker {
   void require_memory(const Workload& workload, Deadline deadline);
   // Without a program, validates the cuFFT fallback.
   Verdict validate(const Workload& workload, const std::optional<Program>& program, Deadline deadline);
-  WatchedTimings time(const Workload& workload, const std::vector<SubjectRequest>& requests,
-                      Protocol protocol, int samples, bool marked, Deadline deadline);
+  Timings time(const Workload& workload, const std::vector<SubjectRequest>& requests, Protocol protocol,
+               int samples, bool marked, Deadline deadline);
 
  private:
   struct Connection;
@@ -64,8 +64,5 @@ class Worker {
   int device_;
   std::unique_ptr<Connection> connection_;
 };
-
-// The worker's side: answers requests on the socket until it closes.
-void serve_requests(int socket);
 
 }  // namespace fftune

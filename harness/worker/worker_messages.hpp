@@ -44,6 +44,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceLimits, model, shared_per_block, shared
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuInfo, limits, uuid, driver, cufft)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SubjectRequest, kind, program)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Samples, calls, overhead)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WatchedTimings, samples, steady, conditions, doubt)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timings, samples, steady, conditions, doubt)
 
 }  // namespace fftune

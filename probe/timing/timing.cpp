@@ -52,18 +52,13 @@ DeviceMemory make_factors(const Workload& filter, int64_t bytes, cudaStream_t st
   return factors;
 }
 
-class Event {
- public:
-  Event() {
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreate(&event), "create an event");
-    event_.reset(event);
-  }
-  cudaEvent_t get() const { return event_.get(); }
+using Event = Owned<cudaEvent_t, cudaEventDestroy>;
 
- private:
-  Owned<cudaEvent_t, cudaEventDestroy> event_;
-};
+Event make_event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreate(&event), "create an event");
+  return Event(event);
+}
 
 class Timer {
  public:
@@ -198,7 +193,7 @@ class Timer {
   int64_t factors_step_ = 0;  // between the factors of two sets, which share them unless they must be cold
   bool spent_ = true;         // the buffers do not hold fresh noise
   DeviceMemory memory_, factors_, flush_;
-  Event start_, stop_;
+  Event start_ = make_event(), stop_ = make_event();
   std::map<const Subject*, Graph> graphs_;
   std::map<int, Graph> separators_;
 };

@@ -1,13 +1,21 @@
+// The timing protocols: see docs/measurement.md.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <span>
+#include <string_view>
 #include <vector>
 
-#include "probe/timing/protocol.hpp"
 #include "probe/timing/subjects.hpp"
+#include "runtime/model/samples.hpp"
 
 namespace fftune {
+
+// The last is the tuner's own, and has no name in a bench.
+enum class Protocol : int { warm, chained, cold, eager, span, displaced };
+
+constexpr std::array<std::string_view, 5> kProtocolNames{"warm", "chained", "cold", "eager", "span"};
 
 // The microseconds of GPU work that its argument enqueues. Only the span protocol needs one.
 using Trace = std::function<double(const std::function<void()>& enqueue)>;

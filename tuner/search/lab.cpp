@@ -138,7 +138,7 @@ Trial Lab::validate(const Workload& workload, const std::optional<Program>& prog
 
 std::vector<Trial> Lab::time(const Workload& workload, const std::vector<SubjectRequest>& subjects,
                              Protocol protocol, int samples, std::string* conditions) {
-  WatchedTimings timings;
+  Timings timings;
   const Trial together = attempt_on_device(workload, [&](Deadline deadline) {
     timings = device_.time(workload, subjects, protocol, samples, options_.marked, deadline);
   });

@@ -7,7 +7,7 @@
 #include <optional>
 #include <regex>
 
-#include "harness/timing/steady_timing.hpp"
+#include "harness/timing/steady.hpp"
 #include "harness/timing/vkfft.hpp"
 #include "plans_db/store.hpp"
 #include "probe/checks/validation.hpp"
@@ -109,8 +109,8 @@ class Bench {
     try {
       const Field& field = fields_.try_emplace(&entry, table_, entry, patient_, vkfft_).first->second;
       const size_t count = protocol == Protocol::warm ? field.subjects.size() : field.under_every_protocol;
-      const WatchedTimings timings = time_steadily(
-          monitor_, entry.workload, std::span(field.subjects).first(count), protocol, kSamples, run_.shared);
+      const Timings timings = time_steadily(monitor_, entry.workload, std::span(field.subjects).first(count),
+                                            protocol, kSamples, run_.shared);
       if (timings.doubt != Doubt::none) {
         mark(run_, timings.doubt);
         if (!run_.id.empty()) store_.record(run_);

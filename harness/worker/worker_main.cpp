@@ -1,7 +1,11 @@
+// fftune-worker: answers the fftune command over the socket that is its standard input, until that closes.
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include "harness/devices/compiler.hpp"
 #include "harness/devices/host_device.hpp"
 #include "harness/devices/work_stream.hpp"
-#include "harness/timing/steady_timing.hpp"
+#include "harness/timing/steady.hpp"
 #include "harness/worker/worker_messages.hpp"
 #include "runtime/fallback/fallback.hpp"
 #include "runtime/support/cuda.hpp"
@@ -79,8 +83,8 @@ class Server {
             workload.inplace || request.kind == SubjectRequest::Kind::lone_pass};
   }
 
-  WatchedTimings time(const Workload& workload, const std::vector<SubjectRequest>& requests,
-                      Protocol protocol, int samples, bool marked) {
+  Timings time(const Workload& workload, const std::vector<SubjectRequest>& requests, Protocol protocol,
+               int samples, bool marked) {
     if (!monitor_) refuse("the host checks results and gives no times");
     std::vector<Subject> subjects;
     subjects.reserve(requests.size());
@@ -94,12 +98,14 @@ class Server {
 };
 
 }  // namespace
+}  // namespace fftune
 
-void serve_requests(int socket) {
+int main() {
+  using namespace fftune;
+  const rlimit no_core{0, 0};  // a candidate that crashes is routine
+  setrlimit(RLIMIT_CORE, &no_core);
   Server server;
-  while (const std::optional<std::string> request = receive_message(socket, kNever)) {
-    if (!send_message(socket, serialise(server.answer(json::from_msgpack(*request))))) return;
+  while (const std::optional<std::string> request = receive_message(STDIN_FILENO, kNever)) {
+    if (!send_message(STDIN_FILENO, serialise(server.answer(json::from_msgpack(*request))))) break;
   }
 }
-
-}  // namespace fftune
