@@ -1,6 +1,7 @@
 // The store's writing half.
 #include "plans_db/store.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 
 #include <ctime>
@@ -13,18 +14,10 @@
 namespace fftune {
 namespace {
 
-std::optional<WriterLock> lock_for(const std::filesystem::path& path, Store::Access access) {
-  if (access == Store::Access::read) return std::nullopt;
-  return std::optional<WriterLock>(std::in_place, path);
-}
-
 std::string utc_now() {
   timespec now{};
-  std::tm time{};
   clock_gettime(CLOCK_REALTIME, &now);
-  gmtime_r(&now.tv_sec, &time);
-  return fmt::format("{}-{:02}-{:02}T{:02}:{:02}:{:02}.{:06}Z", time.tm_year + 1900, time.tm_mon + 1,
-                     time.tm_mday, time.tm_hour, time.tm_min, time.tm_sec, now.tv_nsec / 1000);
+  return fmt::format("{:%FT%T}.{:06}Z", fmt::gmtime(now.tv_sec), now.tv_nsec / 1000);
 }
 
 void write_all(const sqlite::Database& database, const std::string& table, const auto& records,
@@ -50,7 +43,8 @@ void check_before_merge(const std::filesystem::path& path) {
 }  // namespace
 
 Store::Store(const std::filesystem::path& path, Access access)
-    : lock_(lock_for(path, access)), database_(open_database(path, access == Access::write)) {}
+    : lock_(access == Access::write ? std::make_optional<WriterLock>(path) : std::nullopt),
+      database_(open_database(path, access == Access::write)) {}
 
 Run Store::begin_run(Run run, std::span<const Workload> workloads) {
   std::random_device random;

@@ -57,12 +57,12 @@ Winner read_winner(Statement& row) {
 }
 
 void load_programs(const sqlite::Database& database, std::vector<Winner>& winners) {
-  ProgramLoader loader(database);
+  std::map<std::string, Blob> blobs;
   for (auto& [run, result] : winners) {
     Statement row = rows::query(database, "SELECT program FROM results WHERE run = ? AND workload = ?",
                                 run.id, result.workload);
     const std::string_view text = row.step() ? row.bytes() : "";
-    if (!text.empty()) result.program = loader.load(text);
+    if (!text.empty()) result.program = load_program(database, text, blobs);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <iostream>
 
+#include "plans_db/storage/schema.hpp"
 #include "reports/formats/formats.hpp"
 #include "runtime/support/failure.hpp"
 #include "runtime/support/files.hpp"
@@ -34,16 +35,6 @@ std::string format_of(const ReportOptions& options) {
   return "text";
 }
 
-void check(const ReportOptions& options) {
-  if (options.fail_on_regression && !options.compare) refuse("--fail-on-regression needs --compare OTHER");
-  if (!options.output) return;
-  for (const auto& database : {options.db, options.compare.value_or(options.db)}) {
-    if (std::error_code ignored; std::filesystem::equivalent(database, *options.output, ignored)) {
-      refuse(options.output->string() + ": this is the database; give the report another name");
-    }
-  }
-}
-
 }  // namespace
 
 int run_report(const ReportOptions& options, std::ostream& out) {
@@ -51,7 +42,8 @@ int run_report(const ReportOptions& options, std::ostream& out) {
   if (format == kFormats.end()) {
     refuse("the format is '" + options.format + "'; use text, markdown, csv, json or html");
   }
-  check(options);
+  if (options.fail_on_regression && !options.compare) refuse("--fail-on-regression needs --compare OTHER");
+  if (options.output) require_no_database(*options.output, "report");
 
   const auto read = [&](const std::filesystem::path& path) {
     const Store store(path, Store::Access::read);

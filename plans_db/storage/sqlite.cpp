@@ -19,9 +19,8 @@ const char* start_of(std::string_view bytes) { return bytes.empty() ? "" : bytes
 
 }  // namespace
 
-void Database::Closer::operator()(sqlite3* handle) const { sqlite3_close(handle); }
-
-Database::Database(const std::filesystem::path& path, bool create) : path_(path) {
+Database::Database(const std::filesystem::path& path, bool create)
+    : path_(path), handle_(nullptr, sqlite3_close) {
   // Readers ask for write access too, which rolling back a crashed writer's journal needs; SQLite settles
   // for less on a protected file. An absolute path is never taken for ":memory:" or a URI.
   sqlite3* handle = nullptr;
@@ -78,9 +77,8 @@ void Database::transact(const std::function<void()>& work) const {
   }
 }
 
-void Statement::Finalizer::operator()(sqlite3_stmt* handle) const { sqlite3_finalize(handle); }
-
-Statement::Statement(const Database& database, const std::string& sql) : database_(&database) {
+Statement::Statement(const Database& database, const std::string& sql)
+    : database_(&database), handle_(nullptr, sqlite3_finalize) {
   sqlite3_stmt* handle = nullptr;
   database.check(sqlite3_prepare_v2(database.handle_.get(), sql.c_str(), -1, &handle, nullptr));
   handle_.reset(handle);

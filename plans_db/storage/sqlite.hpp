@@ -28,14 +28,10 @@ class Database {
  private:
   friend class Statement;
 
-  struct Closer {
-    void operator()(sqlite3* handle) const;
-  };
-
   void check(int status) const;
 
   std::filesystem::path path_;
-  std::unique_ptr<sqlite3, Closer> handle_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
 
 // Parameters are bound, and columns read, from left to right.
@@ -60,12 +56,8 @@ class Statement {
   const Database& database() const { return *database_; }
 
  private:
-  struct Finalizer {
-    void operator()(sqlite3_stmt* handle) const;
-  };
-
   const Database* database_;
-  std::unique_ptr<sqlite3_stmt, Finalizer> handle_;
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
   int parameter_ = 0;
   int column_ = 0;
 };

@@ -39,19 +39,17 @@ std::string store_program(const sqlite::Database& database, const Program& progr
   return encode_program(program, write).dump();
 }
 
-Blob ProgramLoader::blob(const std::string& name) {
-  if (const auto found = blobs_.find(name); found != blobs_.end()) return found->second;
-  sqlite::Statement query(*database_, "SELECT bytes FROM blobs WHERE digest = ?");
-  query.bind_text(name);
-  const std::string_view bytes = query.step() ? query.bytes() : "";
-  check_blob(*database_, name, bytes);
-  return blobs_[name] = make_blob(std::string(bytes));
-}
-
-Program ProgramLoader::load(std::string_view text) {
-  return read_program(*database_, text, [&](const json& stored) {
-    return decode_program(stored, [&](const json& name) { return blob(name.get<std::string>()); });
-  });
+Program load_program(const sqlite::Database& database, std::string_view text,
+                     std::map<std::string, Blob>& blobs) {
+  const BlobReader read = [&](const std::string& name) {
+    if (const auto found = blobs.find(name); found != blobs.end()) return found->second;
+    sqlite::Statement query(database, "SELECT bytes FROM blobs WHERE digest = ?");
+    query.bind_text(name);
+    const std::string_view bytes = query.step() ? query.bytes() : "";
+    check_blob(database, name, bytes);
+    return blobs[name] = make_blob(std::string(bytes));
+  };
+  return read_program(database, text, [&](const json& stored) { return decode_program(stored, read); });
 }
 
 std::string unknown_in_program(const sqlite::Database& database, std::string_view text) {

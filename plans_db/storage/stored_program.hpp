@@ -16,18 +16,9 @@ std::string store_program(const sqlite::Database& database, const Program& progr
 // What only a newer fftune knows in this JSON, or nothing. Such a program cannot be loaded.
 std::string unknown_in_program(const sqlite::Database& database, std::string_view text);
 
-// Programs from one loader share their equal blobs.
-class ProgramLoader {
- public:
-  explicit ProgramLoader(const sqlite::Database& database) : database_(&database) {}
-  Program load(std::string_view text);
-
- private:
-  Blob blob(const std::string& name);
-
-  const sqlite::Database* database_;
-  std::map<std::string, Blob> blobs_;
-};
+// Programs that are loaded with the same `blobs` share those that are equal.
+Program load_program(const sqlite::Database& database, std::string_view text,
+                     std::map<std::string, Blob>& blobs);
 
 // Throws unless every blob matches its digest. SQLite has no checksums of its own.
 void check_blobs(const sqlite::Database& database);

@@ -339,7 +339,7 @@ TEST_F(Report, BadRequestsAreRefused) {
   options.compare = options.db;
   EXPECT_THAT(thrown_by([&] { render("text"); }).message, HasSubstr("no bench figures"));
   options.output = options.db;
-  EXPECT_THAT(thrown_by([&] { render("text"); }).message, HasSubstr("this is the database"));
+  EXPECT_THAT(thrown_by([&] { render("text"); }).message, HasSubstr("this is a database"));
 }
 
 TEST_F(Report, LabelsStayText) {

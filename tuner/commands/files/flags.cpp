@@ -1,7 +1,6 @@
 #include <iostream>
 
 #include "kernels/staleness.hpp"
-#include "plans_db/storage/schema.hpp"
 #include "reports/report.hpp"
 #include "tuner/commands/command_line.hpp"
 #include "tuner/commands/files/export.hpp"
@@ -53,11 +52,9 @@ void add_file_commands(CommandLine& line) {
                 "Compile each recipe again, and say whether its cubins and launches are identical")
       ->excludes(json, source);
 
-  CLI::App& report = line.add("report", "Report speedups from a database",
-                              "--db fftune.db --format html -o report.html", [] {
-                                if (reporting.output) require_no_database(*reporting.output, "report");
-                                return run_report(reporting, std::cout);
-                              });
+  CLI::App& report =
+      line.add("report", "Report speedups from a database", "--db fftune.db --format html -o report.html",
+               [] { return run_report(reporting, std::cout); });
   add_db(report, reporting.db);
   report
       .add_option("--format", reporting.format,
