@@ -4,7 +4,7 @@ find_package(CLI11 REQUIRED)
 fftune_folder(EXCEPT main.cpp PUBLIC fftune_dropin fftune_harness fftune_plans_db fftune_reports
               PRIVATE fftune benchmark::benchmark CLI11::CLI11)
 # Optimising the parser takes long and gains nothing.
-file(GLOB flags CONFIGURE_DEPENDS main.cpp commands/command_line.cpp commands/*/flags.cpp)
+file(GLOB flags CONFIGURE_DEPENDS main.cpp commands/*.cpp commands/*/flags.cpp)
 set_source_files_properties(${flags} PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(fftune_cli main.cpp)

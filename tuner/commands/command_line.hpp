@@ -1,4 +1,4 @@
-// What the commands' flags share. Each room beside this file adds its own commands.
+// What the commands' flags share. Each room or file beside this one adds its own commands.
 #pragma once
 
 #include <CLI/CLI.hpp>

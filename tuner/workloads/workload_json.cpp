@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "runtime/support/failure.hpp"
@@ -104,25 +105,20 @@ Workload parse_json_workload(std::string_view line, Notes& notes) {
   note_other_keys(row, {"definition", "workload", "solution", "evaluation"}, notes);
   note_other_keys(row.at("workload"), {"axes", "uuid", "inputs"}, notes);
 
-  std::optional<int64_t> nf;
+  int64_t nf = 0;
+  const std::map<std::string, int64_t*> lengths{{"nz", &workload.nz},
+                                                {"ny", &workload.ny},
+                                                {"nx", &workload.nx},
+                                                {"nf", &nf},
+                                                {"batch", &workload.batch}};
   for (const auto& [axis, value] : row.at(path).get_ref<const json::object_t&>()) {
-    if (axis == "nz") {
-      workload.nz = axis_length(axis, value);
-    } else if (axis == "ny") {
-      workload.ny = axis_length(axis, value);
-    } else if (axis == "nx") {
-      workload.nx = axis_length(axis, value);
-    } else if (axis == "batch") {
-      workload.batch = axis_length(axis, value);
-    } else if (axis == "nf") {
-      nf = axis_length(axis, value);
-    } else {
+    if (!lengths.contains(axis))
       refuse("an axis is " + quoted_excerpt(axis) + "; the axes are nz, ny, nx, nf and batch");
-    }
+    *lengths.at(axis) = axis_length(axis, value);
   }
   if (rank) check_rank(*rank, row.at(path), workload);
-  if (nf && *nf != checked(workload).nf()) {
-    refuse("nf is " + std::to_string(*nf) + " and nx implies " + std::to_string(workload.nf()) +
+  if (row.contains(path / "nf") && nf != checked(workload).nf()) {
+    refuse("nf is " + std::to_string(nf) + " and nx implies " + std::to_string(workload.nf()) +
            "; correct one of them");
   }
   return workload;

@@ -24,26 +24,21 @@ bool named(const GpuModel& gpu, const std::string& part) {
   return plain_text(gpu.name).find(plain_text(part)) != std::string::npos;
 }
 
-class Filter {
- public:
-  explicit Filter(const ExportOptions& options) : options_(&options) {
+struct Filter {
+  explicit Filter(const ExportOptions& given) : options(given) {
     if (options.workloads.empty()) return;
-    for (const Workload& workload : resolve_workloads(options.workloads)) workloads_.insert(workload);
+    for (const Workload& workload : resolve_workloads(options.workloads)) workloads.insert(workload);
   }
-
-  const std::set<Workload>& workloads() const { return workloads_; }
 
   bool admits(const Run& run, const Workload& workload) const {
-    const auto& gpus = options_->gpus;
-    return (gpus.empty() ||
-            std::ranges::any_of(gpus, [&](const auto& part) { return named(run.gpu, part); })) &&
-           (workloads_.empty() || workloads_.contains(workload)) &&
-           (options_->objective.empty() || options_->objective == run.objective);
+    const auto names_it = [&](const std::string& part) { return named(run.gpu, part); };
+    return (options.gpus.empty() || std::ranges::any_of(options.gpus, names_it)) &&
+           (workloads.empty() || workloads.contains(workload)) &&
+           (options.objective.empty() || options.objective == run.objective);
   }
 
- private:
-  const ExportOptions* options_;
-  std::set<Workload> workloads_;
+  const ExportOptions& options;
+  std::set<Workload> workloads;
 };
 
 Objectives last_objectives(const Store& store) {
@@ -75,7 +70,7 @@ Entries select(const Store& store, const ExportOptions& options, const Filter& f
 std::string log_omissions(const Store& store, const Filter& filter, const Entries& entries,
                           std::ostream& log) {
   std::map<std::pair<GpuModel, Workload>, std::string> reasons;
-  std::set<Workload> unheard_of = filter.workloads();
+  std::set<Workload> unheard_of = filter.workloads;
   bool tuned = false;
   for (const Run& run : store.runs()) {
     if (run.command != "tune") continue;

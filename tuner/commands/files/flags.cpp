@@ -6,8 +6,6 @@
 #include "tuner/commands/files/export.hpp"
 #include "tuner/commands/files/inspect.hpp"
 #include "tuner/commands/files/merge.hpp"
-#include "tuner/commands/files/rebuild.hpp"
-#include "tuner/commands/files/sources.hpp"
 
 namespace fftune {
 

@@ -1,5 +1,3 @@
-#include "tuner/commands/files/rebuild.hpp"
-
 #include <fmt/format.h>
 
 #include <map>
@@ -8,6 +6,7 @@
 #include "kernels/staleness.hpp"
 #include "runtime/table/program_codec.hpp"
 #include "runtime/table/table.hpp"
+#include "tuner/commands/files/inspect.hpp"
 #include "tuner/search/lab.hpp"
 
 namespace fftune {

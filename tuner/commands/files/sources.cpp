@@ -1,5 +1,3 @@
-#include "tuner/commands/files/sources.hpp"
-
 #include <fmt/format.h>
 
 #include <ostream>
@@ -10,6 +8,7 @@
 #include "runtime/support/failure.hpp"
 #include "runtime/support/files.hpp"
 #include "runtime/support/text.hpp"
+#include "tuner/commands/files/inspect.hpp"
 
 namespace fftune {
 namespace {

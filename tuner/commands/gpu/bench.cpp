@@ -14,6 +14,7 @@
 #include "runtime/fallback/fallback.hpp"
 #include "runtime/support/clock.hpp"
 #include "runtime/support/cuda.hpp"
+#include "runtime/support/files.hpp"
 #include "runtime/table/table.hpp"
 #include "tuner/commands/gpu/gpu_run.hpp"
 #include "tuner/commands/gpu/public_plan.hpp"
@@ -58,8 +59,8 @@ struct Field {
 
 class Bench {
  public:
-  Bench(const BenchOptions& options, const GpuInfo& gpu, Deadline deadline)
-      : table_(options.table),
+  Bench(const BenchOptions& options, std::string_view table, const GpuInfo& gpu, Deadline deadline)
+      : table_(table.data(), table.size()),
         store_(options.db, Store::Access::write),
         monitor_(gpu.uuid),
         deadline_(deadline),
@@ -195,7 +196,8 @@ bool filter_selects(const std::string& filter, const std::string& name) {
 int run_bench(const BenchOptions& options) {
   const Deadline deadline = after(options.budget_seconds);
   pass_flags(options.benchmark_flags);
-  Entries entries = read_table(options.table);
+  const std::string table = read_file(options.table, kMaxTableBytes);
+  Entries entries = decode_table(table, options.table);
   const GpuInfo gpu = query_gpu(options.device);
   std::erase_if(entries, [&](const Entry& entry) {
     if (!entry.unknown.empty()) std::cerr << "skipped " << entry.name() << ": it needs a newer fftune\n";
@@ -205,7 +207,7 @@ int run_bench(const BenchOptions& options) {
     throw std::runtime_error(fmt::format("{} has no entry measured on {}; run `fftune campaign` here",
                                          options.table.string(), to_string(gpu.limits.model)));
   }
-  Bench bench(options, gpu, deadline);
+  Bench bench(options, table, gpu, deadline);
   if (options.quiet) {
     record_quietly(bench, entries);
     return bench.exit_code();

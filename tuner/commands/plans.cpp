@@ -1,16 +1,16 @@
-#include "tuner/commands/plans/plans.hpp"
-
+// `fftune plans`: what would run here, and the table that it comes from.
 #include <fmt/format.h>
 
+#include <iostream>
 #include <limits>
 #include <map>
-#include <ostream>
 #include <set>
 
 #include "probe/gpu_limits.hpp"
 #include "runtime/support/text.hpp"
 #include "runtime/table/lookup.hpp"
 #include "runtime/table/user_plans.hpp"
+#include "tuner/commands/command_line.hpp"
 
 namespace fftune {
 namespace {
@@ -60,8 +60,7 @@ void list_plans_in_use(const Entries& entries, const DeviceLimits& gpu, std::ost
   if (listed == 0) out << "  no plans yet\n";
 }
 
-}  // namespace
-
+// With no GPU here, it lists them for each model that has entries.
 void run_plans(std::ostream& out, std::ostream& log) {
   const Found found = every_default_entry();
   try {
@@ -82,6 +81,18 @@ void run_clear_plans(std::ostream& log) {
   const int plans = clear_plans_on_demand();
   log << fmt::format("removed {} made on demand from {}\n", counted(plans, "plan"),
                      user_plans_folder().string());
+}
+
+}  // namespace
+
+void add_plans_command(CommandLine& line) {
+  static bool clear = false;
+  line.add("plans", "List the plans that this machine would use, and from where", "--clear",
+           [] {
+             clear ? run_clear_plans(std::cerr) : run_plans(std::cout, std::cerr);
+             return 0;
+           })
+      .add_flag("--clear", clear, "Remove the plans that were made on demand; tuned ones stay");
 }
 
 }  // namespace fftune
