@@ -33,11 +33,14 @@ size_t Program::workspace_bytes(int64_t batch) const {
   return saturating_product(workspace_per_item, items) + kWorkspaceAlignment;
 }
 
-size_t Program::variant_for(const void* in, const void* out) const {
-  for (size_t i = 0; i < variants.size(); ++i) {
-    if (address(in) % variants[i].input_alignment == 0 && address(out) % variants[i].output_alignment == 0) {
-      return i;
-    }
+size_t variant_for(const Program& program, const Workload& workload, const Buffers& buffers) {
+  // Complex factors count as input, but never need more than the alignment of one value.
+  const uintptr_t value_bytes = (workload.real_factors ? 1U : 2U) * scalar_bytes(workload.precision);
+  const uintptr_t in =
+      address(buffers.in) | (workload.is_filter() ? address(buffers.factors) % value_bytes : 0);
+  for (size_t i = 0; i < program.variants.size(); ++i) {
+    const Variant& variant = program.variants[i];
+    if (in % variant.input_alignment == 0 && address(buffers.out) % variant.output_alignment == 0) return i;
   }
   refuse("the plan has no kernels for pointers of this alignment; align both to 16 bytes");
 }

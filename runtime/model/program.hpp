@@ -95,8 +95,6 @@ struct Program {
 
   // Includes the slack that lets a workspace have any alignment.
   size_t workspace_bytes(int64_t batch) const;
-  // The first variant that serves these pointers.
-  size_t variant_for(const void* in, const void* out) const;
 };
 
 // The pointers of one call.
@@ -106,6 +104,9 @@ struct Buffers {
   void* workspace = nullptr;
   const void* factors = nullptr;
 };
+
+// The first variant that serves these pointers.
+size_t variant_for(const Program& program, const Workload& workload, const Buffers& buffers);
 
 char* align_workspace(void* workspace);
 

@@ -26,6 +26,7 @@ class Descriptor {
   int fd_ = -1;
 };
 
+// Throws FFTUNE_ERROR_FILE.
 [[noreturn]] void refuse_file(const std::filesystem::path& path, const std::string& cause);
 
 // Throws FFTUNE_ERROR_FILE if the file is unreadable or holds more than `limit` bytes.

@@ -106,8 +106,8 @@ TEST(CheckOptions, ScaleMustBeFiniteInThePrecisionAndReservedWordsZero) {
 
 TEST(LaunchArguments, FollowTheirRolesAndTheAlignment) {
   const Entry entry = sample_table::entry("r2c-f32-8-b3");
-  EXPECT_EQ(entry.program->variant_for(address(32), address(8)), 0U);
-  EXPECT_EQ(entry.program->variant_for(address(8), address(32)), 1U);
+  EXPECT_EQ(variant_for(*entry.program, entry.workload, {address(32), address(8)}), 0U);
+  EXPECT_EQ(variant_for(*entry.program, entry.workload, {address(8), address(32)}), 1U);
   EXPECT_EQ(entry.program->workspace_bytes(3), 3U * 512 + 256);
   const auto words = [&](size_t step) {
     return bind_arguments(entry.program->variants[0].steps[step], entry.workload, 0.5,
