@@ -5,7 +5,6 @@
 #include "kernels/embedded.hpp"
 #include "runtime/support/failure.hpp"
 #include "tuner/commands/command_line.hpp"
-#include "tuner/commands/run/run.hpp"
 
 namespace fftune {
 namespace {

@@ -33,6 +33,8 @@ void add_tuning_commands(CommandLine& line);
 void add_gpu_commands(CommandLine& line);
 void add_file_commands(CommandLine& line);
 void add_plans_command(CommandLine& line);
+// Returns how many of the arguments are fftune's. The rest are the program's, and no parser may touch them.
+int add_run_command(CommandLine& line, int count, char** arguments);
 
 CLI::Option* add_path(CLI::App& command, const std::string& name, std::filesystem::path& path,
                       const std::string& help);

@@ -9,6 +9,7 @@
 #include "tuner/workloads/suites.hpp"
 #include "tuner/workloads/workload_csv.hpp"
 #include "tuner/workloads/workload_json.hpp"
+#include "tuner/workloads/workload_spelling.hpp"
 
 namespace fftune {
 namespace {
@@ -53,8 +54,8 @@ bool is_json(std::string_view line) { return line.starts_with('{') || line.start
 // Each line is read on its own terms: as JSON, a header, a row under the last header, or a name.
 class Reader {
  public:
-  Reader(std::string_view text, WorkloadList& list, Notes& notes)
-      : rest_(text), list_(&list), notes_(&notes) {}
+  Reader(std::string_view text, const WorkloadSink& sink, Notes& notes)
+      : rest_(text), sink_(&sink), notes_(&notes) {}
 
   // Returns whether there was a workload.
   bool read() {
@@ -152,12 +153,12 @@ class Reader {
   }
 
   void add(const std::vector<Workload>& workloads) {
-    for (const Workload& workload : workloads) list_->add(workload);
+    for (const Workload& workload : workloads) (*sink_)(workload);
     found_any_ = found_any_ || !workloads.empty();
   }
 
   std::string_view rest_;
-  WorkloadList* list_;
+  const WorkloadSink* sink_;
   Notes* notes_;
   std::optional<Columns> columns_;
   int64_t titles_end_ = 0;  // a line's number
@@ -167,7 +168,7 @@ class Reader {
 
 }  // namespace
 
-void read_workload_file(const std::filesystem::path& path, WorkloadList& list, std::ostream& log) {
+void read_workload_file(const std::filesystem::path& path, const WorkloadSink& sink, std::ostream& log) {
   const std::string text = plain_text(read_file(path, kMaxFileBytes));
   if (text.find('\0') != std::string::npos) {
     refuse(path.string() + ": this is UTF-16 or not text at all; save it as UTF-8 text or CSV");
@@ -175,7 +176,7 @@ void read_workload_file(const std::filesystem::path& path, WorkloadList& list, s
   Notes notes;
   bool found_any = false;
   try {
-    found_any = Reader(text, list, notes).read();
+    found_any = Reader(text, sink, notes).read();
   } catch (const Failure& failure) {
     refuse(path.string() + ":" + std::to_string(notes.line) + ": " + failure.what());
   }

@@ -2,14 +2,18 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <iosfwd>
 
-#include "tuner/workloads/workload_spelling.hpp"
+#include "runtime/model/workload.hpp"
 
 namespace fftune {
 
+// Takes each workload as it is read, and may refuse it.
+using WorkloadSink = std::function<void(const Workload&)>;
+
 // Tells the format by content. Errors name the file, the line and the cause. One note on `log` names all
 // that was passed over.
-void read_workload_file(const std::filesystem::path& path, WorkloadList& list, std::ostream& log);
+void read_workload_file(const std::filesystem::path& path, const WorkloadSink& sink, std::ostream& log);
 
 }  // namespace fftune

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "runtime/support/failure.hpp"
 #include "runtime/support/text.hpp"

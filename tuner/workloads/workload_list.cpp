@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <set>
 
 #include "runtime/support/failure.hpp"
 #include "tuner/workloads/suites.hpp"
@@ -12,8 +13,10 @@
 namespace fftune {
 namespace {
 
+constexpr size_t kMaxWorkloads = 10'000;
+
 // A suite or a name is never taken for a file, so a command means the same in every folder.
-void add_argument(const std::string& argument, WorkloadList& list, std::ostream& log) {
+void add_argument(const std::string& argument, const WorkloadSink& add, std::ostream& log) {
   const std::string word(trim(plain_text(argument)));
   std::vector<Workload> named;
   try {
@@ -21,7 +24,7 @@ void add_argument(const std::string& argument, WorkloadList& list, std::ostream&
   } catch (const Failure&) {
     std::error_code ignored;
     if (argument.find_first_of("./") != std::string::npos || std::filesystem::exists(argument, ignored)) {
-      read_workload_file(argument, list, log);
+      read_workload_file(argument, add, log);
     } else if (word.find_first_of("0123456789") != std::string::npos) {
       throw;
     } else {
@@ -31,7 +34,7 @@ void add_argument(const std::string& argument, WorkloadList& list, std::ostream&
                       argument, suite_names()));
     }
   }
-  for (const Workload& workload : named) list.add(workload);
+  for (const Workload& workload : named) add(workload);
 }
 
 }  // namespace
@@ -43,10 +46,16 @@ std::string suite_names() {
 }
 
 std::vector<Workload> resolve_workloads(const std::vector<std::string>& arguments, std::ostream& log) {
-  WorkloadList list;
-  if (arguments.empty()) add_argument("standard", list, log);
-  for (const std::string& argument : arguments) add_argument(argument, list, log);
-  return list.workloads();
+  std::vector<Workload> workloads;
+  std::set<Workload> seen;
+  const WorkloadSink add = [&](const Workload& workload) {
+    if (seen.insert(checked(workload)).second) workloads.push_back(workload);
+    if (workloads.size() > kMaxWorkloads)
+      refuse(fmt::format("more than {} different workloads; split the list", kMaxWorkloads));
+  };
+  if (arguments.empty()) add_argument("standard", add, log);
+  for (const std::string& argument : arguments) add_argument(argument, add, log);
+  return workloads;
 }
 
 }  // namespace fftune

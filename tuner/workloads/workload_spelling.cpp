@@ -130,14 +130,6 @@ Workload directed(Workload workload, bool inverse) {
   return workload;
 }
 
-void WorkloadList::add(const Workload& workload) {
-  if (!seen_.insert(checked(workload)).second) return;
-  if (workloads_.size() == kMaxLength) {
-    refuse("more than " + std::to_string(kMaxLength) + " different workloads; split the list");
-  }
-  workloads_.push_back(workload);
-}
-
 std::vector<Workload> workloads_named(std::string_view name) {
   if (const auto* suite = std::ranges::find(kSuites, name, &Suite::name); suite != kSuites.end()) {
     return workloads_of(*suite);

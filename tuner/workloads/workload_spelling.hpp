@@ -1,8 +1,7 @@
-// Workloads as people spell them, and a list that collects them.
+// Workloads as people spell them.
 #pragma once
 
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,21 +9,6 @@
 #include "runtime/model/workload.hpp"
 
 namespace fftune {
-
-// Keeps the order of first mention.
-class WorkloadList {
- public:
-  static constexpr size_t kMaxLength = 10'000;
-
-  // Throws if the workload is out of range, or one too many.
-  void add(const Workload& workload);
-
-  const std::vector<Workload>& workloads() const { return workloads_; }
-
- private:
-  std::vector<Workload> workloads_;
-  std::set<Workload> seen_;
-};
 
 // In lower case, with line feeds for line ends and ASCII for the signs that editors substitute, such as ×.
 // Curly quotation marks within straight ones become apostrophes, so that they close nothing.

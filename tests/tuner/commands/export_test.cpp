@@ -23,9 +23,9 @@ using Strings = std::vector<std::string>;
 
 class Export : public testing::Test {
  protected:
-  Strings recipes() const {
+  Strings recipes() {
     Strings list;
-    for (const Entry& entry : select_entries(store, options)) list.push_back(entry.evidence.recipe);
+    for (const Entry& entry : entries_to_export(options, log)) list.push_back(entry.evidence.recipe);
     return list;
   }
 
@@ -171,7 +171,7 @@ TEST_F(Export, ARunMarkedForHeatSaysSo) {
   hot.notes = kHotNote;
   store.record(hot);
   options.include_marked = true;
-  EXPECT_EQ(select_entries(store, options).at(0).evidence.marks, "hot GPU");
+  EXPECT_EQ(entries_to_export(options, log).at(0).evidence.marks, "hot GPU");
 }
 
 TEST_F(Export, ARehearsedEntryShowsNoTimeAndYieldsToAMeasuredOne) {

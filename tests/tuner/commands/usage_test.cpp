@@ -1,5 +1,5 @@
 #include "tuner/command.hpp"
-#include "tuner/commands/gpu/bench.hpp"
+#include "tuner/commands/gpu/commands.hpp"
 
 namespace fftune {
 namespace {

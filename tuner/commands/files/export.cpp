@@ -118,10 +118,6 @@ void require_known_gpus(const Store& store, const ExportOptions& options) {
 
 }  // namespace
 
-Entries select_entries(const Store& store, const ExportOptions& options) {
-  return select(store, options, Filter(options));
-}
-
 Entries entries_to_export(const ExportOptions& options, std::ostream& log) {
   const Store store(options.db, Store::Access::read);
   require_known_gpus(store, options);

@@ -21,10 +21,8 @@ struct ExportOptions {
   bool install = false;                // add them to the user's plans
 };
 
-// One entry for each GPU model and workload, in that order.
-Entries select_entries(const Store& store, const ExportOptions& options);
-
-// The same, saying what it left out. Throws if that is everything.
+// One entry for each GPU model and workload, in that order. Says what it left out, and throws if that is
+// everything.
 Entries entries_to_export(const ExportOptions& options, std::ostream& log);
 
 void write_table(const Entries& entries, const std::filesystem::path& path, std::ostream& log);

@@ -1,16 +1,17 @@
-#include "tuner/commands/gpu/accuracy.hpp"
+#include "harness/checks/accuracy.hpp"
 
 #include <fmt/format.h>
 
 #include <ostream>
 
-#include "harness/checks/accuracy.hpp"
+#include "plans_db/ranking.hpp"
+#include "plans_db/store.hpp"
 #include "probe/checks/validation.hpp"
 #include "runtime/fallback/fallback.hpp"
 #include "runtime/launch/launcher.hpp"
 #include "runtime/support/factors.hpp"
 #include "runtime/support/parallel.hpp"
-#include "tuner/commands/files/export.hpp"
+#include "tuner/commands/gpu/commands.hpp"
 #include "tuner/commands/gpu/gpu_run.hpp"
 #include "tuner/workloads/workload_list.hpp"
 
@@ -96,9 +97,10 @@ int run_accuracy(const AccuracyOptions& options, std::ostream& out) {
   const GpuInfo gpu = query_gpu(options.device);
   const Descriptor lock = wait_for_turn(gpu, options.lock_dir, kNever);
   check(cudaSetDevice(options.device), "start the GPU");
-  Entries entries = select_entries(Store(options.db, Store::Access::read), {.include_marked = true});
-  std::erase_if(
-      entries, [&](const Entry& entry) { return entry.gpu != gpu.limits.model || entry.evidence.rehearsed; });
+  Entries entries;
+  for (const Winner& winner : one_per_workload(Store(options.db, Store::Access::read).winners())) {
+    if (winner.run.gpu == gpu.limits.model && !winner.run.rehearsed) entries.push_back(to_entry(winner));
+  }
   Store store(options.db, Store::Access::write);
   const Run run = store.begin_run(on_gpu({.command = "accuracy"}, gpu), {});
 

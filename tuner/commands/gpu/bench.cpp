@@ -1,5 +1,3 @@
-#include "tuner/commands/gpu/bench.hpp"
-
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
@@ -16,6 +14,7 @@
 #include "runtime/support/cuda.hpp"
 #include "runtime/support/files.hpp"
 #include "runtime/table/table.hpp"
+#include "tuner/commands/gpu/commands.hpp"
 #include "tuner/commands/gpu/gpu_run.hpp"
 #include "tuner/commands/gpu/public_plan.hpp"
 

@@ -5,7 +5,7 @@
 #include "plans_db/store.hpp"
 #include "runtime/support/failure.hpp"
 #include "runtime/support/files.hpp"
-#include "tuner/commands/gpu/bench.hpp"
+#include "tuner/commands/gpu/commands.hpp"
 #include "tuner/commands/gpu/gpu_run.hpp"
 
 namespace fftune {

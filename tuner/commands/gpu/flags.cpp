@@ -2,9 +2,7 @@
 
 #include "runtime/support/failure.hpp"
 #include "tuner/commands/command_line.hpp"
-#include "tuner/commands/gpu/accuracy.hpp"
-#include "tuner/commands/gpu/bench.hpp"
-#include "tuner/commands/gpu/verify.hpp"
+#include "tuner/commands/gpu/commands.hpp"
 
 namespace fftune {
 

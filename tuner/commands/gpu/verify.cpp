@@ -1,5 +1,3 @@
-#include "tuner/commands/gpu/verify.hpp"
-
 #include <fmt/format.h>
 
 #include <ostream>
@@ -9,6 +7,7 @@
 #include "runtime/support/clock.hpp"
 #include "runtime/support/cuda.hpp"
 #include "runtime/table/lookup.hpp"
+#include "tuner/commands/gpu/commands.hpp"
 #include "tuner/commands/gpu/gpu_run.hpp"
 #include "tuner/commands/gpu/public_plan.hpp"
 

@@ -7,8 +7,6 @@
 
 namespace fftune {
 
-class CommandLine;
-
 struct RunOptions {
   std::vector<std::string> program;
   bool check = false;
@@ -20,8 +18,5 @@ struct RunOptions {
 
 // Returns the exit code, unless a signal ended the program.
 int run_with_dropin(const RunOptions& options);
-
-// Returns how many of the arguments are fftune's. The rest are the program's, and no parser may touch them.
-int add_run_command(CommandLine& line, int count, char** arguments);
 
 }  // namespace fftune

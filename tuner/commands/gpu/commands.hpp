@@ -1,13 +1,36 @@
+// The commands that hold finished plans to account on a GPU.
 #pragma once
 
 #include <cmath>
 #include <filesystem>
+#include <iosfwd>
 #include <string>
 #include <vector>
 
 #include "harness/machine/machine_claim.hpp"
 
 namespace fftune {
+
+struct VerifyOptions {
+  std::filesystem::path table;
+  int device = 0;
+  std::filesystem::path lock_dir;
+  double budget_seconds = INFINITY;
+};
+
+// Returns 0 if some entry applies to this GPU and all that do were checked and keep the contract, else 1.
+int run_verify(const VerifyOptions& options, std::ostream& out);
+
+struct AccuracyOptions {
+  std::vector<std::string> workloads;
+  std::filesystem::path db;
+  int device = 0;
+  std::filesystem::path lock_dir;
+};
+
+// Prints and records the true error of the database's winners and of cuFFT. Returns 1 if a workload has no
+// winner on this GPU model or exceeds the contract's bound on noise, else 0.
+int run_accuracy(const AccuracyOptions& options, std::ostream& out);
 
 struct BenchOptions {
   std::filesystem::path table;
