@@ -25,19 +25,15 @@ struct SubjectRequest {
 };
 
 // The worker is gone. The next request starts another.
-class WorkerLost : public std::runtime_error {
- public:
+struct WorkerLost : std::runtime_error {
   enum class Cause : int {
     fault,    // it crashed, or the GPU reported a fault
     overdue,  // it had not answered by the deadline
     outside,  // something else ended it, such as a scheduler or a shortage of memory
   };
 
-  WorkerLost(Cause cause, const std::string& message) : runtime_error(message), cause_(cause) {}
-  Cause cause() const { return cause_; }
-
- private:
-  Cause cause_;
+  WorkerLost(Cause why, const std::string& message) : runtime_error(message), cause(why) {}
+  Cause cause;
 };
 
 // A worker's exceptions are thrown again here, as Failure or CompileError. Not for concurrent threads.

@@ -10,11 +10,8 @@ namespace {
 
 using Mark = Series::Mark;
 
-// A logarithmic axis has no place for the rest.
-bool plottable(double value) { return std::isfinite(value) && value > 0; }
-
 void plot(Chart& chart, const std::string& name, const Point& point) {
-  if (!plottable(point.x)) return;
+  if (!std::isfinite(point.x) || point.x <= 0) return;  // a logarithmic axis has no place for it
   auto series = std::ranges::find(chart.series, name, &Series::name);
   if (series == chart.series.end()) series = chart.series.insert(series, {name});
   series->points.push_back(point);

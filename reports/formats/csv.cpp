@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "reports/formats/formats.hpp"
 
@@ -30,8 +31,7 @@ std::string line(const std::vector<std::string>& cells) {
 std::string workload_line(const GpuSummary& summary, const Row& row) {
   const Times& times = row.times;
   const Figure speedup = row.speedup();
-  std::string warnings;
-  for (const std::string& warning : row.warnings) warnings += (warnings.empty() ? "" : ", ") + warning;
+  const std::string warnings = fmt::to_string(fmt::join(row.warnings, ", "));
   return line({summary.gpu.name, to_string(row.workload), row.status, warnings, number(times.of("plan")),
                number(times.of("cufft")), number(times.of("copy")), number(speedup),
                speedup ? number(speedup->low()) : "", speedup ? number(speedup->high()) : "",

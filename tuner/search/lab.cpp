@@ -37,9 +37,8 @@ Trial Lab::attempt(double patience, const std::function<void(Deadline)>& request
       return {.outcome = Outcome::compile_error, .reason = error.what()};
     } catch (const WorkerLost& lost) {
       if (Clock::now() >= options_.deadline) throw OutOfTime();
-      if (lost.cause() == WorkerLost::Cause::fault) return {.outcome = Outcome::fault, .reason = lost.what()};
-      if (lost.cause() == WorkerLost::Cause::overdue)
-        return {.outcome = Outcome::hang, .reason = lost.what()};
+      if (lost.cause == WorkerLost::Cause::fault) return {.outcome = Outcome::fault, .reason = lost.what()};
+      if (lost.cause == WorkerLost::Cause::overdue) return {.outcome = Outcome::hang, .reason = lost.what()};
       if (tries == kTriesAfterOutsideDeath) return {.outcome = Outcome::unmeasured, .reason = lost.what()};
     }
   }
