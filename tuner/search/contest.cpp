@@ -7,6 +7,9 @@
 
 #include "kernels/staleness.hpp"
 #include "probe/search/search.hpp"
+#include "runtime/support/failure.hpp"
+#include "runtime/table/lookup.hpp"
+#include "runtime/table/table_search.hpp"
 
 namespace fftune {
 namespace {
@@ -35,6 +38,14 @@ Result our_result(const Trials& trials, const Finalist& finalist, const Toolchai
   return result;
 }
 
+std::string description_of(const std::string& recipe) {
+  try {
+    return in_words(parse_recipe(recipe));
+  } catch (const Failure&) {
+    return {};  // written by another version
+  }
+}
+
 Result failure(const Workload& workload, std::string note) {
   return {.workload = workload, .status = Status::failed, .note = std::move(note)};
 }
@@ -44,6 +55,18 @@ double worst_us(const Trials::Times& timed) {
 }
 
 }  // namespace
+
+std::optional<Winner> plan_in_use(const Workload& workload, const DeviceLimits& limits) {
+  const Found found = default_entries(workload, /*with_plans_on_demand=*/true);
+  const Lookup lookup = look_up(found.entries, workload, limits.model, limits.shared_per_block, false);
+  if (lookup.matches.empty() || !lookup.matches.front().entry->program) return std::nullopt;
+  const Entry& entry = *lookup.matches.front().entry;
+  const Evidence& evidence = entry.evidence;
+  Result result = result_for(workload, {evidence.recipe, entry.program, evidence.error},
+                             {evidence.source_digest, evidence.compiler});
+  result.description = description_of(evidence.recipe);
+  return Winner{{.gpu = limits.model}, result};
+}
 
 Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winner>& incumbents,
                     const std::vector<Recipe>& seeds, const Toolchain& toolchain) {

@@ -6,6 +6,10 @@
 
 namespace fftune {
 
+// The kernels that a program with no table of its own would get for this workload today, as an incumbent with
+// no run behind it. None where that would be cuFFT.
+std::optional<Winner> plan_in_use(const Workload& workload, const DeviceLimits& limits);
+
 // Searches, then races the finalists against the incumbents and cuFFT. An incumbent from outside the
 // database has a run with no id.
 Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winner>& incumbents,

@@ -7,7 +7,7 @@
 #include "support/records.hpp"
 #include "tuner/command.hpp"
 #include "tuner/commands/tuning/campaign.hpp"
-#include "tuner/search/plan_in_use.hpp"
+#include "tuner/search/contest.hpp"
 
 namespace fftune {
 namespace {

@@ -7,7 +7,6 @@
 #include "runtime/table/program_codec.hpp"
 #include "tuner/commands/tuning/progress.hpp"
 #include "tuner/search/contest.hpp"
-#include "tuner/search/plan_in_use.hpp"
 
 namespace fftune {
 namespace {
