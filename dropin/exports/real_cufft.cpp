@@ -74,7 +74,7 @@ void* open_unless_stand_in(const fs::path& file) {
 }
 
 void* find_cufft() {
-  if (const char* named = std::getenv("FFTUNE_CUFFT"); named && *named != '\0')
+  if (const std::string named = environment("FFTUNE_CUFFT"); !named.empty())
     return open_unless_stand_in(named);
   const Paths loaded = libraries_after_us();
   Paths folders;

@@ -1,12 +1,11 @@
 #include "dropin/serving/gpu.hpp"
 
-#include <algorithm>
-#include <chrono>
 #include <map>
 #include <mutex>
 #include <tuple>
 
 #include "runtime/launch/plan.hpp"
+#include "runtime/support/clock.hpp"
 #include "runtime/support/cuda.hpp"
 #include "runtime/table/lookup.hpp"
 
@@ -41,10 +40,9 @@ double bare_cufft_us(const Entry& entry) {
 }
 
 // What stood in the planner's way says more than that no table had the workload.
-std::string main_reason(const std::vector<std::string>& reasons) {
-  const auto planners = std::ranges::find_if(
-      reasons, [](const std::string& reason) { return reason.starts_with("no plan on demand"); });
-  return planners != reasons.end() ? *planners : reasons.empty() ? "there is no plan" : reasons.back();
+std::string main_reason(const Choice& choice) {
+  if (!choice.obstacle.empty()) return choice.obstacle;
+  return choice.reasons.empty() ? "there is no plan" : choice.reasons.back();
 }
 
 class CudaGpu final : public Gpu {
@@ -71,9 +69,9 @@ class CudaGpu final : public Gpu {
       if (const auto known = offers_.find({id, workload, provisional}); known != offers_.end())
         return known->second;
     }
-    const auto start = std::chrono::steady_clock::now();
+    const auto start = Clock::now();
     const Offer made = make_offer(workload, capturing);
-    spent_ += std::chrono::steady_clock::now() - start;
+    spent_seconds_ += seconds_since(start);
     return offers_[{id, workload, capturing && !made.plan}] = made;
   }
 
@@ -105,7 +103,7 @@ class CudaGpu final : public Gpu {
     try {
       if (plans_ == kMaxPlans) refuse("fftune holds no more than " + std::to_string(kMaxPlans) + " plans");
       const double allowed = allowance_for(1).seconds;
-      const bool late = allowed > 0 && spent_.count() > kPlanningShare * allowed;
+      const bool late = allowed > 0 && spent_seconds_ > kPlanningShare * allowed;
       // Nothing is loaded until the evidence has been weighed.
       const Choice choice = choose({nullptr,
                                     workload,
@@ -114,7 +112,7 @@ class CudaGpu final : public Gpu {
                                     device.shared_bytes_per_block},
                                    process_on_demand(), [](const Program&) {});
       if (!choice.miss) offer.handling.standing = Handling::Standing::tuned;
-      note = choice.entry ? why_cufft_stays(*choice.entry, workload) : main_reason(choice.reasons);
+      note = choice.entry ? why_cufft_stays(*choice.entry, workload) : main_reason(choice);
       if (!choice.entry && late)
         note = "this process has spent the seconds that $FFTUNE_ON_DEMAND allows for new plans";
       if (!note.empty()) return offer;
@@ -132,7 +130,7 @@ class CudaGpu final : public Gpu {
   // By context, workload, and whether it holds only while capturing.
   std::map<std::tuple<uint64_t, Workload, bool>, Offer> offers_;
   size_t plans_ = 0;
-  std::chrono::duration<double> spent_{};
+  double spent_seconds_ = 0;
 };
 
 }  // namespace

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
 #include "runtime/support/shared_library.hpp"
+#include "runtime/support/text.hpp"
 
 namespace fftune {
 namespace {
@@ -57,8 +57,8 @@ std::optional<std::vector<unsigned>> process_ids(auto list, nvmlDevice_t device)
 
 // A program that waits for us still holds its context. In a container, NVML lists it under another id.
 void drop_idle_caller(std::vector<unsigned>& ids) {
-  const char* caller = std::getenv("FFTUNE_IDLE_PROCESS");
-  if (!caller || *caller == '\0' || ids.empty()) return;
+  const std::string caller = environment("FFTUNE_IDLE_PROCESS");
+  if (caller.empty() || ids.empty()) return;
   const auto listed = std::ranges::find_if(ids, [&](unsigned id) { return std::to_string(id) == caller; });
   ids.erase(listed == ids.end() ? ids.begin() : listed);
 }

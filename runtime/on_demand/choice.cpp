@@ -51,10 +51,12 @@ class Chooser {
 
   bool take_new() {
     if (raced_) return false;
-    if (!allowance_.why_not.empty()) choice_.reasons.push_back("no plan on demand: " + allowance_.why_not);
+    if (!allowance_.why_not.empty())
+      choice_.obstacle = choice_.reasons.emplace_back("no plan on demand: " + allowance_.why_not);
     if (allowance_.seconds == 0) return false;
     const auto made =
         on_demand_.obtain(wish_.workload, wish_.gpu, allowance_.seconds, refused_, choice_.reasons);
+    if (!made) choice_.obstacle = choice_.reasons.back();
     return made && take({&*made, FFTUNE_SOURCE_ON_DEMAND, Rank::on_demand});
   }
 

@@ -21,6 +21,7 @@ struct Choice {
   bool miss = true;
   std::string description;           // empty for cuFFT
   std::vector<std::string> reasons;  // why nothing better serves
+  std::string obstacle;  // the one among them that kept a plan from being made on demand, if any did
 };
 
 // Offers programs to `load`, best first, until it takes one without throwing.

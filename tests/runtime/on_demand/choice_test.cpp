@@ -67,6 +67,7 @@ TEST_F(PlanChoice, ProgramThatDoesNotAllowItMakesNothingAndWritesNothing) {
   EXPECT_THAT(choice(2).reasons, Contains(HasSubstr("plan before capturing")));
   seconds.set("0");
   EXPECT_THAT(choice(1).reasons, Contains(HasSubstr("$FFTUNE_ON_DEMAND is 0")));
+  EXPECT_THAT(choice(1).obstacle, HasSubstr("$FFTUNE_ON_DEMAND is 0"));
   for (const char* wrong : {"yes", "1,5", "-1", "nan"}) {
     seconds.set(wrong);
     EXPECT_THAT(choice(1).reasons, Contains(HasSubstr("it must be a number of seconds")));
@@ -122,7 +123,9 @@ TEST_F(PlanChoice, WinOfCufftIsKeptUntilItLapses) {
 
 TEST_F(PlanChoice, ObstacleIsAReasonAndIsNotStored) {
   planner.meanwhile = [] { throw Failure(FFTUNE_ERROR_OUT_OF_MEMORY, "the GPU is full"); };
-  EXPECT_THAT(choice().reasons, Contains("no plan on demand: the GPU is full"));
+  const Choice made = choice();
+  EXPECT_THAT(made.reasons, Contains("no plan on demand: the GPU is full"));
+  EXPECT_EQ(made.obstacle, "no plan on demand: the GPU is full");
   planner.meanwhile = [] {};
   EXPECT_EQ(choice().source, FFTUNE_SOURCE_ON_DEMAND);
 }
