@@ -127,8 +127,10 @@ TEST_F(Isolation, ARunThatResumesSkipsTimedTrialsAndRepeatsInterruptedOnes) {
 class StoredPlan : public Isolation {
  protected:
   static Program victim(TuningRun& run) {
-    const Draft draft = draft_program(run.workload, parse_recipe(kVictim), run.lab.limits(), Alignments::all);
-    return run.lab.build(1, [&](size_t) { return draft; }, kHostArchitecture).at(0).program.value();
+    const auto draft = [&](size_t) {
+      return draft_program(run.workload, parse_recipe(kVictim), run.lab.limits(), Alignments::all);
+    };
+    return run.lab.build(1, draft, kHostArchitecture).at(0).program.value();
   }
 };
 
