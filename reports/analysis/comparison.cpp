@@ -36,16 +36,16 @@ Comparison compare_gpus(const GpuSummary& ours, const GpuSummary& other) {
 
 }  // namespace
 
-std::string to_string(Verdict verdict) {
+std::string to_string(Trend verdict) {
   constexpr std::array kNames{"unmeasured", "added", "lost", "same", "faster", "slower"};
   return kNames.at(static_cast<size_t>(verdict));
 }
 
-Verdict Difference::verdict() const {
-  if (!other_speedup) return speedup ? Verdict::added : Verdict::unmeasured;
-  if (!speedup) return Verdict::lost;
-  if (change()->low() > 1 + margin) return Verdict::faster;
-  return change()->high() < 1 / (1 + margin) ? Verdict::slower : Verdict::same;
+Trend Difference::verdict() const {
+  if (!other_speedup) return speedup ? Trend::added : Trend::unmeasured;
+  if (!speedup) return Trend::lost;
+  if (change()->low() > 1 + margin) return Trend::faster;
+  return change()->high() < 1 / (1 + margin) ? Trend::slower : Trend::same;
 }
 
 bool Comparison::can_regress() const {

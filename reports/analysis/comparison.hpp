@@ -9,7 +9,7 @@
 
 namespace fftune::reports {
 
-enum class Verdict : int {
+enum class Trend : int {
   unmeasured,  // on both sides
   added,       // only this side has a figure
   lost,        // only the other has
@@ -18,7 +18,7 @@ enum class Verdict : int {
   slower,
 };
 
-std::string to_string(Verdict verdict);
+std::string to_string(Trend verdict);
 
 // Two runs of one table differ by more than the samples of either can show. In a mean, most of it cancels.
 constexpr double kWorkloadMargin = 0.05;
@@ -31,8 +31,8 @@ struct Difference {
   Figure speedup, other_speedup;
 
   Figure change() const { return ratio(speedup, other_speedup); }
-  Verdict verdict() const;
-  bool is_regression() const { return verdict() == Verdict::slower || verdict() == Verdict::lost; }
+  Trend verdict() const;
+  bool is_regression() const { return verdict() == Trend::slower || verdict() == Trend::lost; }
 };
 
 struct Comparison {

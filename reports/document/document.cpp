@@ -132,7 +132,7 @@ Blocks definitions(const GpuSummary& summary) {
 
 void append(const Blocks& more, Blocks& blocks) { blocks.insert(blocks.end(), more.begin(), more.end()); }
 
-void add_section(const Heading& heading, const std::string& caption, const Charts& charts, const Table& table,
+void add_section(const Heading& heading, const std::string& caption, const Charts& charts, const Sheet& table,
                  Blocks& blocks) {
   if (table.lines.empty()) return;
   append({heading, Paragraph{caption}, charts, table}, blocks);

@@ -23,7 +23,7 @@ struct Paragraph {
   Tone tone = Tone::plain;
 };
 
-struct Table {
+struct Sheet {
   enum class Holds : int { names, numbers, prose };
   struct Column {
     std::string title;
@@ -38,7 +38,7 @@ struct Table {
   std::vector<Line> lines;
 };
 
-using Block = std::variant<Heading, Paragraph, Table, Charts>;
+using Block = std::variant<Heading, Paragraph, Sheet, Charts>;
 
 // A page is read away from the manual, so it also explains its terms and how to use the plans.
 enum class Medium : int { plain, page };

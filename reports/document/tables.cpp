@@ -9,7 +9,7 @@
 namespace fftune::reports {
 namespace {
 
-using Holds = Table::Holds;
+using Holds = Sheet::Holds;
 
 constexpr const char* kNone = "-";
 
@@ -39,8 +39,8 @@ std::string plan_in_words(const Row& row) {
 
 }  // namespace
 
-Table means_table(const GpuSummary& summary) {
-  Table table{{{"against", Holds::names},
+Sheet means_table(const GpuSummary& summary) {
+  Sheet table{{{"against", Holds::names},
                {"protocol", Holds::names},
                {"speedup"},
                {"95% interval"},
@@ -56,8 +56,8 @@ Table means_table(const GpuSummary& summary) {
   return table;
 }
 
-Table workload_table(const GpuSummary& summary) {
-  Table table{{{"workload", Holds::names}}};
+Sheet workload_table(const GpuSummary& summary) {
+  Sheet table{{{"workload", Holds::names}}};
   if (summary.bench) {
     table.columns.insert(table.columns.end(),
                          {{"speedup"}, {"fftune"}, {"cuFFT"}, {"chained"}, {"bare c2r"}, {"copies"}});
@@ -79,14 +79,14 @@ Table workload_table(const GpuSummary& summary) {
   return table;
 }
 
-Table family_table(const GpuSummary& summary) {
+Sheet family_table(const GpuSummary& summary) {
   std::set<std::string> families;
   for (const Row& row : summary.rows) {
     if (!row.search) continue;
     for (const auto& [family, time] : row.search->family_us) families.insert(family);
   }
   families.erase("cufft");  // it has a column of its own
-  Table table{{{"workload", Holds::names}, {"objective", Holds::names}, {"trials"}, {"winner"}, {"cuFFT"}}};
+  Sheet table{{{"workload", Holds::names}, {"objective", Holds::names}, {"trials"}, {"winner"}, {"cuFFT"}}};
   for (const std::string& family : families) table.columns.push_back({family});
   for (const Row& row : summary.rows) {
     if (!row.search) continue;
@@ -101,8 +101,8 @@ Table family_table(const GpuSummary& summary) {
   return table;
 }
 
-Table accuracy_table(const GpuSummary& summary) {
-  Table table{{{"workload", Holds::names},
+Sheet accuracy_table(const GpuSummary& summary) {
+  Sheet table{{{"workload", Holds::names},
                {"fftune"},
                {"cuFFT"},
                {"ratio"},
@@ -119,7 +119,7 @@ Table accuracy_table(const GpuSummary& summary) {
   return table;
 }
 
-Table input_table(const GpuSummary& summary) {
+Sheet input_table(const GpuSummary& summary) {
   // Ours and cuFFT's L2 errors, then their maximum errors.
   std::map<std::tuple<Precision, std::string, bool>, std::array<std::optional<double>, 4>> worst;
   for (const auto& [workload, figures] : summary.accuracy) {
@@ -130,7 +130,7 @@ Table input_table(const GpuSummary& summary) {
       errors[2 + side] = std::max(errors[2 + side].value_or(0), figure.max);
     }
   }
-  Table table{{{"input", Holds::names}, {"fftune L2"}, {"cuFFT L2"}, {"fftune max"}, {"cuFFT max"}}};
+  Sheet table{{{"input", Holds::names}, {"fftune L2"}, {"cuFFT L2"}, {"fftune max"}, {"cuFFT max"}}};
   for (const auto& [key, errors] : worst) {
     const auto& [precision, input, round_trip] = key;
     std::vector<std::string> cells{to_string(precision) + " " + input + (round_trip ? ", round trip" : "")};
@@ -140,8 +140,8 @@ Table input_table(const GpuSummary& summary) {
   return table;
 }
 
-Table comparison_table(const Comparison& comparison) {
-  Table table{{{"workload", Holds::names},
+Sheet comparison_table(const Comparison& comparison) {
+  Sheet table{{{"workload", Holds::names},
                {"change"},
                {"verdict", Holds::names},
                {"speedup"},

@@ -5,11 +5,11 @@
 
 namespace fftune::reports {
 
-Table means_table(const GpuSummary& summary);
-Table workload_table(const GpuSummary& summary);
-Table family_table(const GpuSummary& summary);
-Table accuracy_table(const GpuSummary& summary);
-Table input_table(const GpuSummary& summary);
-Table comparison_table(const Comparison& comparison);
+Sheet means_table(const GpuSummary& summary);
+Sheet workload_table(const GpuSummary& summary);
+Sheet family_table(const GpuSummary& summary);
+Sheet accuracy_table(const GpuSummary& summary);
+Sheet input_table(const GpuSummary& summary);
+Sheet comparison_table(const Comparison& comparison);
 
 }  // namespace fftune::reports

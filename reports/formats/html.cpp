@@ -63,7 +63,7 @@ figcaption { margin-bottom: .25rem; font-weight: 600; }
 <body>
 )";
 
-const char* class_of(const Table::Column& column) {
+const char* class_of(const Sheet::Column& column) {
   constexpr std::array kClasses{"names", "numbers"};
   return kClasses.at(static_cast<size_t>(column.holds));
 }
@@ -87,15 +87,15 @@ struct Html {
   }
 
   // Prose would push the table past the window, so it gets a row of its own.
-  std::string operator()(const Table& table) const {
-    const bool has_prose = table.columns.back().holds == Table::Holds::prose;
+  std::string operator()(const Sheet& table) const {
+    const bool has_prose = table.columns.back().holds == Sheet::Holds::prose;
     const auto columns = std::span(table.columns).first(table.columns.size() - (has_prose ? 1 : 0));
     std::string html = "<div class=\"scroll\" tabindex=\"0\"><table>\n<thead><tr>";
-    for (const Table::Column& column : columns) {
+    for (const Sheet::Column& column : columns) {
       html += fmt::format("<th class=\"{}\">{}</th>", class_of(column), escape_markup(column.title));
     }
     html += "</tr></thead>\n<tbody>\n";
-    for (const Table::Line& line : table.lines) {
+    for (const Sheet::Line& line : table.lines) {
       html += line.stands_out ? "<tr class=\"stands-out\">" : "<tr>";
       for (size_t i = 0; i < columns.size(); ++i) {
         html += fmt::format("<td class=\"{}\">{}</td>", class_of(columns[i]), escape_markup(line.cells[i]));

@@ -40,32 +40,32 @@ struct Text {
   }
 
   // Prose would make a line too long for a terminal, so it follows the table.
-  std::string operator()(Table table) const {
-    if (table.columns.back().holds != Table::Holds::prose) return aligned(table);
+  std::string operator()(Sheet table) const {
+    if (table.columns.back().holds != Sheet::Holds::prose) return aligned(table);
     table.columns.pop_back();
     std::string notes;
-    for (const Table::Line& line : table.lines) {
+    for (const Sheet::Line& line : table.lines) {
       if (!line.cells.back().empty())
         notes += wrapped(printable(line.cells.front() + ": " + line.cells.back()), "    ");
     }
     return aligned(table) + (notes.empty() ? "" : "\n" + notes);
   }
 
-  static std::string aligned(const Table& table) {
-    std::vector<Table::Line> lines(1);
-    for (const Table::Column& column : table.columns) lines[0].cells.push_back(column.title);
+  static std::string aligned(const Sheet& table) {
+    std::vector<Sheet::Line> lines(1);
+    for (const Sheet::Column& column : table.columns) lines[0].cells.push_back(column.title);
     lines.insert(lines.end(), table.lines.begin(), table.lines.end());
     std::vector<size_t> widths(table.columns.size());
-    for (const Table::Line& line : lines) {
+    for (const Sheet::Line& line : lines) {
       for (size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], width(line.cells[i]));
     }
     std::string text;
-    for (const Table::Line& line : lines) {
+    for (const Sheet::Line& line : lines) {
       text += line.stands_out ? "! " : "  ";
       for (size_t i = 0; i < widths.size(); ++i) {
         const std::string cell = printable(line.cells[i]);
         const std::string padding(widths[i] - width(cell), ' ');
-        text += (table.columns[i].holds == Table::Holds::numbers ? padding + cell : cell + padding) + "  ";
+        text += (table.columns[i].holds == Sheet::Holds::numbers ? padding + cell : cell + padding) + "  ";
       }
       text.erase(text.find_last_not_of(' ') + 1);
       text += '\n';
@@ -99,19 +99,19 @@ struct Markdown {
     return (paragraph.tone == Paragraph::Tone::warning ? "> " : "") + text + "\n";
   }
 
-  std::string operator()(const Table& table) const {
+  std::string operator()(const Sheet& table) const {
     std::string text = "|";
     std::string rule = "|";
-    for (const Table::Column& column : table.columns) {
+    for (const Sheet::Column& column : table.columns) {
       text += " " + escaped(column.title) + " |";
-      rule += column.holds == Table::Holds::numbers ? "--:|" : "---|";
+      rule += column.holds == Sheet::Holds::numbers ? "--:|" : "---|";
     }
     text += "\n" + rule + "\n";
-    for (const Table::Line& line : table.lines) {
+    for (const Sheet::Line& line : table.lines) {
       text += "|";
       for (size_t i = 0; i < line.cells.size(); ++i) {
         const std::string stress =
-            line.stands_out && table.columns[i].holds == Table::Holds::names ? "**" : "";
+            line.stands_out && table.columns[i].holds == Sheet::Holds::names ? "**" : "";
         text += " " + stress + escaped(line.cells[i]) + stress + " |";
       }
       text += "\n";

@@ -43,16 +43,16 @@ class Round {
 
   int lanes() const { return lanes_; }
 
-  void settle(Task& task) {
-    const Workload workload = task.result.workload;
+  void settle(Job& job) {
+    const Workload workload = job.result.workload;
     const double share = std::min(1.0, static_cast<double>(lanes_) / static_cast<double>(waiting_--));
     const std::vector<Winner> incumbents = incumbents_of(workload);
     if (incumbents.size() == 1 && is_settled(incumbents.front())) {
-      task = {incumbents.front().result, Task::Left::nothing};
-      progress_.done(to_string(workload) + ": already done" + speedup(task.result), false);
+      job = {incumbents.front().result, Job::Left::nothing};
+      progress_.done(to_string(workload) + ": already done" + speedup(job.result), false);
       return;
     }
-    Task outcome{{.workload = workload}, Task::Left::nothing};
+    Job outcome{{.workload = workload}, Job::Left::nothing};
     try {
       outcome =
           decide(workload, incumbents,
@@ -64,9 +64,9 @@ class Round {
       outcome.result = {.workload = workload, .status = Status::failed, .note = failure.what()};
     }
     locked([&] { shared_.store.record(shared_.run, outcome.result); });
-    if (task.result.has_plan() && !outcome.result.has_plan()) outcome.result = task.result;
-    task = outcome;
-    progress_.done(to_string(workload) + ": " + news(task.result, shared_.run.rehearsed));
+    if (job.result.has_plan() && !outcome.result.has_plan()) outcome.result = job.result;
+    job = outcome;
+    progress_.done(to_string(workload) + ": " + news(job.result, shared_.run.rehearsed));
   }
 
  private:
@@ -120,7 +120,7 @@ class Round {
     return seeds;
   }
 
-  Task decide(const Workload& workload, const std::vector<Winner>& incumbents, Deadline screen_until) {
+  Job decide(const Workload& workload, const std::vector<Winner>& incumbents, Deadline screen_until) {
     lab_.require_memory(workload);
     Journal journal(shared_, workload);
     Trials trials(lab_, journal, workload, shared_.run.objective == "cold" ? Protocol::cold : Protocol::warm,
@@ -130,12 +130,12 @@ class Round {
       for (const Winner& old : incumbents) {
         if (result.status != Status::failed) result.supersedes.push_back(old.run.id);
       }
-      return {result, Task::Left::nothing};
+      return {result, Job::Left::nothing};
     }
     const Result result =
         hold_contest(trials, effort_, incumbents, seeds_for(workload, incumbents), shared_.run.toolchain);
-    if (trials.cut_short()) return {result, Task::Left::unsearched};
-    return {result, trials.missed_some() ? Task::Left::unmeasured : Task::Left::nothing};
+    if (trials.cut_short()) return {result, Job::Left::unsearched};
+    return {result, trials.missed_some() ? Job::Left::unmeasured : Job::Left::nothing};
   }
 
   SharedStore shared_;
@@ -150,12 +150,12 @@ class Round {
 
 }  // namespace
 
-Doubt tune_round(Store& store, const Run& run, const LabOptions& lab, const std::vector<Task*>& tasks) {
-  std::vector<Workload> workloads(tasks.size());
-  std::ranges::transform(tasks, workloads.begin(), [](const Task* task) { return task->result.workload; });
+Doubt tune_round(Store& store, const Run& run, const LabOptions& lab, const std::vector<Job*>& jobs) {
+  std::vector<Workload> workloads(jobs.size());
+  std::ranges::transform(jobs, workloads.begin(), [](const Job* job) { return job->result.workload; });
   Round round(store, run, lab, workloads);
   try {
-    parallel_for(std::ssize(tasks), [&](int64_t t) { round.settle(*tasks[t]); }, round.lanes());
+    parallel_for(std::ssize(jobs), [&](int64_t t) { round.settle(*jobs[t]); }, round.lanes());
   } catch (const DoubtfulTimes& times) {
     return times.doubt;
   }

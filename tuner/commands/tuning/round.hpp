@@ -9,7 +9,7 @@
 namespace fftune {
 
 // A workload's standing, from round to round.
-struct Task {
+struct Job {
   enum class Left : int {
     all,
     unsearched,  // the budget cut its search short
@@ -21,8 +21,8 @@ struct Task {
   Left left = Left::all;
 };
 
-// Records a new run of these tasks. It takes a few at a time, so that some compile while another is on the
-// GPU. When times fall into doubt it ends early and says why, and the tasks not decided stay as they were.
-Doubt tune_round(Store& store, const Run& run, const LabOptions& lab, const std::vector<Task*>& tasks);
+// Records a new run of these jobs. It takes a few at a time, so that some compile while another is on the
+// GPU. When times fall into doubt it ends early and says why, and the jobs not decided stay as they were.
+Doubt tune_round(Store& store, const Run& run, const LabOptions& lab, const std::vector<Job*>& jobs);
 
 }  // namespace fftune

@@ -59,15 +59,15 @@ std::string summary(const Result& result) {
 // Goes back to what could not be measured once, and to what was cut short for as long as there is time. Times
 // that fall into doubt are taken again once the GPU is free, or else in a marked run.
 void tune_in_rounds(Store& store, Run run, LabOptions lab, const MachineClaim* claim,
-                    std::vector<Task>& tasks) {
-  std::vector<Task*> open(tasks.size());
-  std::ranges::transform(tasks, open.begin(), [](Task& task) { return &task; });
+                    std::vector<Job>& jobs) {
+  std::vector<Job*> open(jobs.size());
+  std::ranges::transform(jobs, open.begin(), [](Job& job) { return &job; });
   for (int whole_rounds = 0, vain_rounds = 0;;) {
     lab.marked = run.shared;
     const Doubt doubt = tune_round(store, run, lab, open);
     whole_rounds += doubt == Doubt::none ? 1 : 0;
-    const size_t closed = std::erase_if(open, [&](const Task* task) {
-      return task->left == Task::Left::nothing || (task->left == Task::Left::unmeasured && whole_rounds > 1);
+    const size_t closed = std::erase_if(open, [&](const Job* job) {
+      return job->left == Job::Left::nothing || (job->left == Job::Left::unmeasured && whole_rounds > 1);
     });
     if (open.empty() || seconds_until(lab.deadline) < kShortestRoundSeconds) return;
     if (doubt != Doubt::none) {
@@ -119,14 +119,14 @@ int run_tune(const TuneOptions& options, std::ostream& out) {
   std::cerr << fmt::format("{} {} for {}\n", run.rehearsed ? "Rehearsing" : "Tuning",
                            counted(workloads.size(), "workload"), to_string(run.gpu));
 
-  std::vector<Task> tasks;
-  tasks.reserve(workloads.size());
+  std::vector<Job> jobs;
+  jobs.reserve(workloads.size());
   for (const Workload& workload : workloads)
-    tasks.push_back({{.workload = workload, .note = OutOfTime().what()}});
-  tune_in_rounds(store, run, lab, claim.get(), tasks);
-  for (const Task& task : tasks) out << summary(task.result) << '\n';
-  const auto failed = [](const Task& task) { return task.result.status == Status::failed; };
-  return std::ranges::any_of(tasks, failed) ? 1 : 0;
+    jobs.push_back({{.workload = workload, .note = OutOfTime().what()}});
+  tune_in_rounds(store, run, lab, claim.get(), jobs);
+  for (const Job& job : jobs) out << summary(job.result) << '\n';
+  const auto failed = [](const Job& job) { return job.result.status == Status::failed; };
+  return std::ranges::any_of(jobs, failed) ? 1 : 0;
 }
 
 }  // namespace fftune
