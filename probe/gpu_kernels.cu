@@ -1,13 +1,11 @@
 #include "probe/gpu_kernels.hpp"
-#include "runtime/support/grid_stride.cuh"
+#include "runtime/launch/helper_kernels.cuh"
 
 namespace fftune {
 namespace {
 
 constexpr long long kPauseCycles = 150'000;
-constexpr int kCopyThreads = 256;
-constexpr size_t kLargeCopyBytes = 12 << 20;  // up to here, one vector for each thread is fastest
-constexpr int kValuesPerThread = 64;          // in reductions, so that few atomics meet
+constexpr int kValuesPerThread = 64;  // in reductions, so that few atomics meet
 
 using Word = unsigned long long;
 
@@ -44,13 +42,13 @@ __global__ void measure(const Real* result, Rows rows, const double* reference, 
 // Each block takes one contiguous part, and each thread has all its loads in flight together.
 template <int kEach>
 __global__ void copy(Vector* to, const Vector* from, int64_t count) {
-  const int64_t first = int64_t{blockIdx.x} * (kEach * kCopyThreads) + threadIdx.x;
+  const int64_t first = int64_t{blockIdx.x} * (kEach * kHelperThreads) + threadIdx.x;
   Vector values[kEach];
   for (int i = 0; i < kEach; ++i) {
-    if (first + i * kCopyThreads < count) values[i] = from[first + i * kCopyThreads];
+    if (first + i * kHelperThreads < count) values[i] = from[first + i * kHelperThreads];
   }
   for (int i = 0; i < kEach; ++i) {
-    if (first + i * kCopyThreads < count) to[first + i * kCopyThreads] = values[i];
+    if (first + i * kHelperThreads < count) to[first + i * kHelperThreads] = values[i];
   }
 }
 
@@ -96,13 +94,9 @@ void enqueue_distance(const View& result, const double* reference, double scale,
 }
 
 void enqueue_copy(void* to, const void* from, size_t bytes, cudaStream_t stream) {
-  int64_t count = vectors(bytes);
-  const bool large = bytes > kLargeCopyBytes;
-  const auto blocks = static_cast<unsigned>(ceil_div(count, (large ? 4 : 1) * kCopyThreads));
-  void* arguments[] = {static_cast<void*>(&to), static_cast<void*>(&from), &count};
-  check(cudaLaunchKernel(reinterpret_cast<const void*>(large ? copy<4> : copy<1>), blocks, kCopyThreads,
-                         arguments, 0, stream),
-        "launch a copy");
+  const bool large = bytes > size_t{kLargeCopyBytes};
+  launch_blocks(ceil_div(vectors(bytes), (large ? 4 : 1) * kHelperThreads), stream, large ? copy<4> : copy<1>,
+                static_cast<Vector*>(to), static_cast<const Vector*>(from), vectors(bytes));
 }
 
 void enqueue_late_copy(void* to, const void* from, size_t bytes, cudaStream_t stream) {

@@ -1,7 +1,7 @@
 #include <array>
 
 #include "runtime/fallback/fallback_kernels.hpp"
-#include "runtime/support/grid_stride.cuh"
+#include "runtime/launch/helper_kernels.cuh"
 
 namespace fftune {
 namespace {
@@ -69,41 +69,50 @@ __global__ void project(Real* spectrum, Rows rows, HalfSpectrum<uint64_t> shape,
   }
 }
 
-template <class Real, class Index>
-__global__ void stage(const Real* from, Vector<Real>* to, HalfSpectrum<Index> shape, Real scale) {
+// A block copies one contiguous part, and then its first threads mend the values in it that have a mirror
+// image. Testing each value instead takes more instructions than the copy has time for.
+template <class Real, class Index, int kEach>
+__global__ void stage(const Real* from, Real* to, HalfSpectrum<Index> shape, Real scale) {
   constexpr int kScalars = Vector<Real>::kScalars;
-  constexpr int kValues = kValuesPerVector<Real>;
-  const Index count = shape.rows * shape.nf.value;
-  const bool aligned = reinterpret_cast<uintptr_t>(from) % sizeof(Vector<Real>) == 0;
-  for (Index i = first_item(); i * kValues < count; i += item_stride()) {
-    const Index first = i * kValues;
-    Vector<Real> own;
-    if (aligned && first + kValues <= count) {
-      own = reinterpret_cast<const Vector<Real>*>(from)[i];
-    } else {
-      for (int s = 0; s < kScalars; ++s) own.scalars[s] = 2 * first + s < 2 * count ? from[2 * first + s] : 0;
+  constexpr Index kPart = kEach * kHelperThreads * kScalars;
+  const Index first = blockIdx.x * kPart;
+  const Index end = min(first + kPart, 2 * shape.rows * shape.nf.value);
+  const auto place = [&](int i) { return first + (i * kHelperThreads + threadIdx.x) * kScalars; };
+  Vector<Real> own[kEach];
+  if (end == first + kPart && reinterpret_cast<uintptr_t>(from) % sizeof(Vector<Real>) == 0) {
+    for (int i = 0; i < kEach; ++i) own[i] = *reinterpret_cast<const Vector<Real>*>(from + place(i));
+  } else {
+    for (int i = 0; i < kEach; ++i) {
+      for (int s = 0; s < kScalars; ++s) own[i].scalars[s] = place(i) + s < end ? from[place(i) + s] : 0;
     }
-    // Nothing is used until all is loaded, so that the loads wait together.
-    Vector<Real> mirrored{};
-    bool paired[kValues];
-    Index row = shape.nf.quotient(first);
-    Index kx = first - row * shape.nf.value;
-    for (int v = 0; v < kValues; ++v) {
-      paired[v] = (kx == 0 || kx == shape.nyquist) && row < shape.rows;
-      if (paired[v]) {
-        const Real* other = from + 2 * (shape.mirror(row) * shape.nf.value + kx);
-        mirrored.scalars[2 * v] = other[0];
-        mirrored.scalars[2 * v + 1] = other[1];
-      }
-      const bool last = kx + 1 == shape.nf.value;
-      row += last ? 1 : 0;
-      kx = last ? 0 : kx + 1;
-    }
-    for (int s = 0; s < kScalars; ++s) {
-      const Real other = s % 2 == 0 ? mirrored.scalars[s] : -mirrored.scalars[s];
-      own.scalars[s] = (paired[s / 2] ? own.scalars[s] / 2 + other / 2 : own.scalars[s]) * scale;
-    }
-    to[i] = own;
+  }
+
+  // Each row has two edges: kx = 0, and the Nyquist value.
+  struct Edge {
+    Real* at = nullptr;
+    Real re, im, mirror_re, mirror_im;
+  };
+  const Index first_row = shape.nf.quotient(first / 2);
+  const auto edges = static_cast<unsigned>(2 * (shape.nf.quotient(end / 2 - 1) - first_row + 1));
+  const auto load_edge = [&](unsigned number) {
+    if (number >= edges) return Edge{};
+    const Index row = first_row + number / 2;
+    const Index kx = number % 2 * shape.nyquist;
+    const Index at = 2 * (row * shape.nf.value + kx);
+    const Real* mirror = from + 2 * (shape.mirror(row) * shape.nf.value + kx);
+    return at >= first && at < end ? Edge{to + at, from[at], from[at + 1], mirror[0], mirror[1]} : Edge{};
+  };
+  Edge edge = load_edge(threadIdx.x);
+
+  for (int i = 0; i < kEach; ++i) {
+    for (Real& scalar : own[i].scalars) scalar *= scale;
+    if (place(i) < end) *reinterpret_cast<Vector<Real>*>(to + place(i)) = own[i];
+  }
+  __syncthreads();
+  for (unsigned number = threadIdx.x; number < edges; edge = load_edge(number += kHelperThreads)) {
+    if (!edge.at) continue;
+    *reinterpret_cast<Vector<Real, 2>*>(edge.at) = {(edge.re / 2 + edge.mirror_re / 2) * scale,
+                                                    (edge.im / 2 - edge.mirror_im / 2) * scale};
   }
 }
 
@@ -230,8 +239,8 @@ void load_fallback_kernels(Precision precision) {
   };
   with_scalar(precision, [&]<class Real>(Real) {
     load(project<Real>);
-    load(stage<Real, uint32_t>);
-    load(stage<Real, uint64_t>);
+    load(stage<Real, uint32_t, 1>);
+    load(stage<Real, uint64_t, 4>);
     for (const int scalars : {1, 2, 4}) load(copy_kernel<Real>(scalars));
     for (const bool wide : {false, true}) {
       for (const bool real_factors : {false, true}) load(multiply_kernel<Real>(wide, real_factors));
@@ -253,16 +262,16 @@ void stage_spectrum(const Workload& workload, const void* from, void* to, double
     project_hermitian(without_strides(workload), to, stream);
     return;
   }
-  const int64_t values = workload.spectrum().count * workload.nf();
-  const auto launch = [&]<class Index>(Index) {
-    with_scalar(workload.precision, [&]<class Real>(Real) {
-      launch_over(ceil_div(values, kValuesPerVector<Real>), stream, stage<Real, Index>,
-                  static_cast<const Real*>(from), static_cast<Vector<Real>*>(to),
-                  HalfSpectrum<Index>(workload), static_cast<Real>(scale));
-    });
-  };
-  constexpr int64_t kMaxNarrowValues = 1 << 30;  // whose scalars, and a step past them, 32 bits can count
-  values <= kMaxNarrowValues ? launch(uint32_t{}) : launch(uint64_t{});
+  const auto bytes = static_cast<int64_t>(workload.bytes(workload.spectrum()));
+  with_scalar(workload.precision, [&]<class Real>(Real) {
+    const auto launch = [&]<class Index>(auto* kernel, Index, int vectors_each) {
+      launch_blocks(ceil_div(bytes, sizeof(Vector<Real>) * vectors_each * kHelperThreads), stream, kernel,
+                    static_cast<const Real*>(from), static_cast<Real*>(to), HalfSpectrum<Index>(workload),
+                    static_cast<Real>(scale));
+    };
+    bytes <= kLargeCopyBytes ? launch(stage<Real, uint32_t, 1>, uint32_t{}, 1)
+                             : launch(stage<Real, uint64_t, 4>, uint64_t{}, 4);
+  });
 }
 
 void copy_rows(Precision precision, const void* from, const Rows& from_rows, void* to, const Rows& to_rows,

@@ -173,6 +173,13 @@ TEST_F(GpuFallback, AxesOfLengthOneTwoAndThree) {
   }
 }
 
+// Rows that straddle the parts of the copy, more rows in a part than a block has threads, and a large copy.
+TEST_F(GpuFallback, C2rProjectsRowsOfAnyLengthInEveryPartOfItsCopy) {
+  for (const char* name : {"c2r-f32-40x33x2-b3", "c2r-f32-9x500x1", "c2r-f64-3x5x2500", "c2r-f32-21x30x45",
+                           "c2r-f32-130x250x100"})
+    expect_contract(name, -0.25, 2);
+}
+
 // The parameter is the seed.
 class GpuRandomFallback : public GpuFallback, public testing::WithParamInterface<int> {
  protected:
