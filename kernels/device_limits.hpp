@@ -26,6 +26,8 @@ struct DeviceLimits {
   bool has_packed_arithmetic() const { return model.architecture / 10 == 10; }
   bool has_prefetching_loads() const { return model.architecture >= 80; }
   bool has_matrix_units() const { return model.architecture >= 80; }
+  // In blocks. Only the data-centre cards go beyond the portable size.
+  int largest_cluster() const { return model.architecture < 90 ? 1 : model.architecture < 110 ? 16 : 8; }
 };
 
 // Cards known from published figures, for rehearsals. A live GPU is queried instead.

@@ -28,93 +28,101 @@ struct alignas(kWorkspaceAlignment) Line {
 
 std::vector<Line> aligned_bytes(size_t count) { return std::vector<Line>(count / sizeof(Line) + 1); }
 
-// One block's threads as fibers. Each runs as far as it can before the next starts, and each warp as far as
-// it can before the next, so a missing barrier gives a wrong result every time.
-class Block {
+// The threads of one cluster, which is usually one block, as fibers. Each thread, warp and block runs as far
+// as it can before the next starts, so a missing barrier gives a wrong result every time.
+class Cluster {
  public:
-  Block(HostEntry* entry, const ArgumentWords& arguments, const Step& step)
+  Cluster(HostEntry* entry, const ArgumentWords& arguments, const Step& step)
       : shared_bytes_(step.shared_bytes),
-        shared_(aligned_bytes(shared_bytes_ + kSharedGuardBytes)),
-        threads_(step.threads),
-        state_{0, 0, shared_[0].bytes, yield, this} {
+        block_size_(step.threads),
+        memory_(step.cluster, aligned_bytes(shared_bytes_ + kSharedGuardBytes)),
+        threads_(block_size_ * step.cluster) {
+    for (std::vector<Line>& lines : memory_) shared_.push_back(lines[0].bytes);
+    state_ = {.shared_by_rank = shared_.data(), .yield = yield, .runner = this};
     for (Thread& thread : threads_) {
       thread.fiber = {std::allocator_arg, context::fixedsize_stack(kStackBytes),
                       [this, entry, &arguments](context::fiber&& scheduler) {
                         scheduler_ = std::move(scheduler);
                         while (!closing_) {
                           entry(&state_, arguments.data());
-                          stop_at(Stop::end);
+                          yield(&state_, HostStop::end);
                         }
                         return std::move(scheduler_);
                       }};
     }
   }
 
-  Block(const Block&) = delete;
-  Block& operator=(const Block&) = delete;
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
 
-  ~Block() {
+  ~Cluster() {
     closing_ = true;
     for (Thread& thread : threads_) {
-      if (thread.stop == Stop::end) std::move(thread.fiber).resume();
+      if (thread.stop == HostStop::end) std::move(thread.fiber).resume();
     }
   }
 
-  void run(unsigned block) {
-    state_.block = block;
-    std::memset(state_.shared, kNanByte, shared_bytes_ + kSharedGuardBytes);
-    for (Thread& thread : threads_) thread.stop = Stop::block_barrier;
-    while (release(threads_, Stop::block_barrier)) {
-      for (size_t first = 0; first < threads_.size(); first += kWarp) run_warp(first);
-    }
-    const std::string_view guard(state_.shared + shared_bytes_, kSharedGuardBytes);
-    if (guard.find_first_not_of(kNanByte) != std::string_view::npos) {
-      throw std::runtime_error("it wrote past the end of its shared memory");
+  // A block's shared memory holds NaN when it starts, and again once it has ended.
+  void run(unsigned first_block) {
+    for (bool starting = true; starting || release(threads_, HostStop::cluster_barrier); starting = false) {
+      for (size_t rank = 0; rank < shared_.size(); ++rank) {
+        const std::span block = std::span(threads_).subspan(rank * block_size_, block_size_);
+        state_.block = first_block + rank;
+        state_.shared = shared_[rank];
+        if (starting) std::memset(state_.shared, kNanByte, shared_bytes_ + kSharedGuardBytes);
+        do {
+          for (size_t first = 0; first < block_size_; first += kWarp) run_warp(block, first);
+        } while (release(block, HostStop::block_barrier));
+        if (block[0].stop == HostStop::end) end_block();
+      }
     }
   }
 
  private:
-  enum class Stop : int { none, warp_barrier, block_barrier, end };
-
   struct Thread {
     context::fiber fiber;
-    Stop stop = Stop::end;
+    HostStop stop = HostStop::end;
   };
 
-  static void yield(HostThread* self, bool whole_block) {
-    static_cast<Block*>(self->runner)->stop_at(whole_block ? Stop::block_barrier : Stop::warp_barrier);
+  static void yield(HostThread* state, HostStop stop) {
+    auto* self = static_cast<Cluster*>(state->runner);
+    self->running_->stop = stop;
+    self->scheduler_ = std::move(self->scheduler_).resume();
   }
 
-  void stop_at(Stop stop) {
-    threads_[state_.thread].stop = stop;
-    scheduler_ = std::move(scheduler_).resume();
-  }
-
-  // Lets the threads pass if they wait at this kind of barrier.
-  static bool release(std::span<Thread> threads, Stop barrier) {
+  // Whether the threads wait at this kind of barrier, and so may go on.
+  static bool release(std::span<const Thread> threads, HostStop barrier) {
     const auto waiting = std::ranges::count(threads, barrier, &Thread::stop);
     if (waiting > 0 && waiting < std::ssize(threads))
       throw std::runtime_error("only some threads reach a barrier");
-    for (Thread& thread : threads.first(waiting)) thread.stop = Stop::none;
     return waiting > 0;
   }
 
-  void run_warp(size_t first) {
-    const std::span warp =
-        std::span(threads_).subspan(first, std::min<size_t>(kWarp, threads_.size() - first));
+  void run_warp(std::span<Thread> block, size_t first) {
+    const std::span warp = block.subspan(first, std::min<size_t>(kWarp, block.size() - first));
     do {
       for (Thread& thread : warp) {
-        state_.thread = &thread - threads_.data();
+        running_ = &thread;
+        state_.thread = running_ - block.data();
         thread.fiber = std::move(thread.fiber).resume();
       }
-    } while (release(warp, Stop::warp_barrier));
+    } while (release(warp, HostStop::warp_barrier));
   }
 
-  size_t shared_bytes_;
-  std::vector<Line> shared_;
+  void end_block() const {
+    const std::string_view guard(state_.shared + shared_bytes_, kSharedGuardBytes);
+    if (guard.find_first_not_of(kNanByte) != std::string_view::npos)
+      throw std::runtime_error("it wrote past the end of its shared memory");
+    std::memset(state_.shared, kNanByte, shared_bytes_);
+  }
+
+  size_t shared_bytes_, block_size_;
+  std::vector<std::vector<Line>> memory_;
+  std::vector<char*> shared_;  // by rank
   context::fiber scheduler_;
   std::vector<Thread> threads_;
-  HostThread state_;
+  Thread* running_ = nullptr;
+  HostThread state_{};
   bool closing_ = false;
 };
 
@@ -150,10 +158,10 @@ class HostProgram final : public Executor {
       std::vector<Line> constants = aligned_bytes(step.constants->size());
       std::memcpy(constants.data(), step.constants->data(), step.constants->size());
       ArgumentWords arguments{};
-      Block block(libraries_.at(step.code).entry(), arguments, step);
+      Cluster cluster(libraries_.at(step.code).entry(), arguments, step);
       for (int64_t round = 0; round < step.chunks.rounds(workload_.batch); ++round) {
         arguments = bind_arguments(step, workload_, scale_, buffers, constants.data(), round);
-        for (int64_t b = 0; b < step.blocks(workload_.batch); ++b) block.run(b);
+        for (int64_t b = 0; b < step.blocks(workload_.batch); b += step.cluster) cluster.run(b);
       }
     }
   }

@@ -11,12 +11,19 @@ static HostThread* running;
 
 FFTUNE_DEVICE unsigned thread_index() { return running->thread; }
 FFTUNE_DEVICE unsigned block_index() { return running->block; }
-FFTUNE_DEVICE void sync_block() { running->yield(running, true); }
-FFTUNE_DEVICE void sync_warp() { running->yield(running, false); }
+FFTUNE_DEVICE void sync_block() { running->yield(running, HostStop::block_barrier); }
+FFTUNE_DEVICE void sync_warp() { running->yield(running, HostStop::warp_barrier); }
+FFTUNE_DEVICE void sync_cluster() { running->yield(running, HostStop::cluster_barrier); }
+FFTUNE_DEVICE void meet_cluster() { sync_cluster(); }
 FFTUNE_DEVICE void trap() { __builtin_trap(); }
 FFTUNE_DEVICE char* shared_memory() { return running->shared; }
 FFTUNE_DEVICE void await_predecessor() {}
 FFTUNE_DEVICE void admit_successor() {}
+
+FFTUNE_DEVICE Complex* in_block(int rank, Complex* at) {
+  return reinterpret_cast<Complex*>(running->shared_by_rank[rank] +
+                                    (reinterpret_cast<char*>(at) - running->shared));
+}
 
 // A misaligned access faults, as it does on the GPU.
 template <unsigned kBytes, class T>

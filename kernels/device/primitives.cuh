@@ -165,6 +165,24 @@ FFTUNE_DEVICE void bulk_store(Complex* to, const Complex* from, int bytes) {
       : "memory");
 }
 
+// Clusters of blocks, from sm_90 on.
+
+FFTUNE_DEVICE void sync_cluster() {
+  asm volatile("barrier.cluster.arrive.aligned; barrier.cluster.wait.aligned;" ::: "memory");
+}
+
+// Waits for the cluster's threads, but not for their stores.
+FFTUNE_DEVICE void meet_cluster() {
+  asm volatile("barrier.cluster.arrive.relaxed.aligned; barrier.cluster.wait.aligned;" ::: "memory");
+}
+
+// The same place in the shared memory of the block with this rank.
+FFTUNE_DEVICE Complex* in_block(int rank, Complex* at) {
+  Complex* there;
+  asm("mapa.u64 %0, %1, %2;" : "=l"(there) : "l"(at), "r"(rank));
+  return there;
+}
+
 // Warp-wide operations for matrix.cuh. With g = lane / 4 and q = lane % 4, a lane holds columns 2q and
 // 2q + 1 of row g of the product.
 

@@ -101,6 +101,7 @@ Kernel emit_kernel(const Pass& pass, Schedule schedule, const DeviceLimits& limi
   if (pass.turn) step.arguments.push_back(pass.turn->result);
   step.constants = make_blob(code.constants);
   step.grid = grid_of(pass, schedule.tile);
+  step.cluster = pass.cluster;
   step.shared_bytes = code.shared_bytes;
   return {fmt::format(kOnePass, arg("f64", pass.precision == Precision::f64), arg("hints", code.hints),
                       arg("aligned", aligned), arg("prelude", kPreludeLine), arg("cell", type_of(pass.sink)),

@@ -34,6 +34,13 @@ std::string write_priming(const Declarations& indices) {
   return fmt::format("  compute_now({}, trigger >> 8);\n", bits);
 }
 
+// Between this stage and the next.
+const char* barrier_after(const KernelParts& kernel, size_t stage) {
+  if (kernel.tiling.stages[stage + 1].blocks > 1) return "  sync_cluster();\n";
+  return exchange_stays_in_warp(kernel.tiling, kernel.schedule, stage) ? "  sync_warp();\n"
+                                                                       : "  sync_block();\n";
+}
+
 std::string write_stages(KernelParts& kernel, const std::string& block) {
   const size_t last = kernel.tiling.stages.size() - 1;
   const bool transposed = kernel.pass.transposed;
@@ -45,11 +52,7 @@ std::string write_stages(KernelParts& kernel, const std::string& block) {
   if (kernel.schedule.bulk && transposed) text += kernel.access.bulk_load() + "  await_bulk(barrier);\n";
   for (size_t step = 0; step < count; ++step) {
     const size_t number = stage_at(step);
-    if (step > 0) {
-      const bool local =
-          exchange_stays_in_warp(kernel.tiling, kernel.schedule, std::min(number, stage_at(step - 1)));
-      text += local ? "  sync_warp();\n" : "  sync_block();\n";
-    }
+    if (step > 0) text += barrier_after(kernel, std::min(number, stage_at(step - 1)));
     if (step + 1 == count) {
       text += fmt::format("  if (trigger == {}) admit_successor();\n", static_cast<int>(Trigger::last_stage));
     }
@@ -63,6 +66,8 @@ std::string write_stages(KernelParts& kernel, const std::string& block) {
       text += write_prefetch(kernel.pass, kernel.schedule, kernel.tiling, block);
   }
   if (kernel.schedule.bulk && !transposed) text += kernel.access.bulk_store();
+  // A block must stay while the others read its shared memory.
+  if (kernel.pass.cluster > 1 && !transposed && !kernel.pass.turn) text += "  meet_cluster();\n";
   return text;
 }
 
@@ -88,6 +93,8 @@ PassCode write_pass(const Pass& pass, const Schedule& schedule, const DeviceLimi
   const std::string stages = write_stages(kernel, block);
   std::string setup = kernel.indices.text() + kernel.early_twiddles.text();
   if (schedule.bulk && pass.transposed) setup += write_bulk_barrier(pass, schedule, shared);
+  // A block must have started before the others write to its shared memory.
+  if (pass.cluster > 1 && pass.transposed) setup += "  meet_cluster();\n";
   if (schedule.primed) setup += write_priming(kernel.indices);
   using fmt::arg;
   return {fmt::format("#define FFTUNE_LOAD_HINT \"{}\"\n#define FFTUNE_STORE_HINT \"{}\"\n",

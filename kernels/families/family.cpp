@@ -13,7 +13,7 @@ constexpr Reach kDenseWithSmallPrimes{2048, kLargestButterfly, false};
 
 constexpr std::array kFamilies{
     Family{"two-pass", "rows with part of y, then columns with the rest of y and z", two_pass},
-    Family{"one-pass", "each block transforms whole grids", one_pass},
+    Family{"one-pass", "each block, or cluster of blocks, transforms whole grids", one_pass},
     Family{"per-axis", "one pass for each axis", per_axis},
     Family{"transposing", "contiguous transforms with transposes between them", transposing, true,
            kDenseWithSmallPrimes},

@@ -67,6 +67,9 @@ struct Pass {
   std::vector<Axis> axes;   // slowest first; none for a permutation
   std::optional<Continuation> continuation;
   std::optional<Turn> turn;
+  // The blocks that share a tile. Each holds one value of the first axis's last factor, and the stage that
+  // transforms that factor reaches into the shared memory of all.
+  int cluster = 1;
   int sign = -1;
   bool transposed = false;  // runs from sink to source, through the conjugate of each stage
   bool scaled = false;      // multiplies its results by the plan's scale
@@ -79,7 +82,7 @@ struct Pass {
   int64_t least_cells() const {
     int64_t points = 1;
     for (const Axis& axis : axes) points *= axis.length;
-    return halves() ? points / 2 : points;
+    return (halves() ? points / 2 : points) / cluster;
   }
   // Of a value between stages.
   int cell_bytes() const { return bytes(sink); }

@@ -90,13 +90,13 @@ std::set<int> thread_counts(const Tiling& tiling, int only = 0) {
   for (const Stage& stage : tiling.stages) {
     for (int rounds = 1; rounds <= (stage.held.empty() ? kMaxCopyRounds : kMaxRounds);
          rounds += stage.held.empty() ? rounds : 1) {
-      counts.insert(static_cast<int>(round_up(ceil_div(stage.tasks(), rounds), kWarp)));
+      counts.insert(static_cast<int>(round_up(ceil_div(stage.tasks_per_block(), rounds), kWarp)));
     }
   }
   if (only > 0) counts = {only};
   std::erase_if(counts, [&](int threads) {
     return std::ranges::any_of(tiling.stages, [&](const Stage& stage) {
-      const int64_t rounds = ceil_div(stage.tasks(), threads);
+      const int64_t rounds = ceil_div(stage.tasks_per_block(), threads);
       return rounds > 2 * kMaxCopyRounds || rounds * tiling.held_cells(stage) > kMaxCellsPerThread;
     });
   });
@@ -182,7 +182,7 @@ void set_usual_knobs(const Pass& pass, Schedule& schedule, const Tiling& tiling,
   };
   if (pass.turn) if_registers_allow(&Schedule::preload);
   if (demand.memory > 0) {
-    const bool exposed = schedule.blocks <= 2 && demand.waves > 3;
+    const bool exposed = (schedule.blocks <= 2 || pass.cluster > 1) && demand.waves > 3;
     if (exposed && limits.has_bulk_copy() && can_prefetch(pass, schedule.tile))
       schedule.ahead = usual_ahead(pass, tiling, limits);
     return;

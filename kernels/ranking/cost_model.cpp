@@ -15,6 +15,7 @@ constexpr double kSector = 32;
 constexpr double kLine = 128;
 constexpr double kL2BytesPerCycle = 24;    // for one SM while all are busy
 constexpr double kIndexInstructions = 14;  // per task
+constexpr double kBarriersPerCluster = 8;  // of a block, that take as long as a cluster's two
 
 // What one warp-wide access to global memory costs.
 struct Coalescing {
@@ -135,10 +136,12 @@ Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, cons
     const double instructions =
         work.operations + work.twiddles +
         visits * (inputs + cells * (twice ? 4 : 1) + (stage.held.empty() ? 2 : kIndexInstructions)) + folding;
-    const double shared = cell_wavefronts * (conflicts.empty() ? 1 : conflicts[s]);
+    const double shared =
+        cell_wavefronts * (conflicts.empty() ? 1 : conflicts[s]) * (stage.blocks > 1 ? kRemoteWavefronts : 1);
     const double rounds = Deal(stage, schedule).rounds;
-    const double warps = last && schedule.bulk ? rounds * schedule.threads / kWarp
-                                               : static_cast<double>(ceil_div(stage.tasks(), kWarp));
+    const double warps = last && schedule.bulk
+                             ? rounds * schedule.threads / kWarp
+                             : static_cast<double>(ceil_div(stage.tasks_per_block(), kWarp));
     demand.issue += warps * instructions / 4;
     demand.arithmetic += warps * work.operations * kWarp / lanes;
     demand.wavefronts += warps * (visits * ((first ? 0 : inputs * shared) + (last ? 0 : cells * shared)) +
@@ -169,8 +172,8 @@ Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, cons
   demand.resident_blocks = std::min<double>(schedule.blocks, demand.blocks);
   demand.waves = std::ceil(demand.blocks / schedule.blocks);
   demand.latency *= demand.waves;
-  demand.barriers =
-      static_cast<double>(tiling.stages.size() - 1) * (pass.turn ? 2 : 1) + (schedule.bulk ? 2 : 0);
+  demand.barriers = static_cast<double>(tiling.stages.size() - 1) * (pass.turn ? 2 : 1) +
+                    (schedule.bulk ? 2 : 0) + (pass.cluster > 1 ? kBarriersPerCluster : 0);
   return demand;
 }
 

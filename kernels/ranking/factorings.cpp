@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "runtime/support/factors.hpp"
 
@@ -9,6 +10,7 @@ namespace fftune {
 namespace {
 
 constexpr int kMaxHeld = 32;  // complex values; a lone prime may exceed it
+constexpr int kShortestRun = 16;
 constexpr size_t kMaxStages = 6;
 constexpr size_t kUsualStages = 4;
 constexpr size_t kKeptPerStageCount = 160;
@@ -26,7 +28,7 @@ class Enumeration {
  public:
   Enumeration(Pass given, size_t stages) : pass_(std::move(given)), current_(stages) {
     for (const Axis& axis : pass_.axes) {
-      left_.push_back(small_part(axis.length));
+      left_.push_back(small_part(axis.length) / (left_.empty() ? pass_.cluster : 1));
       divisors_.push_back(divisors(left_.back()));
     }
     choose(0, 0, 1, 0);
@@ -42,18 +44,33 @@ class Enumeration {
   }
 
  private:
+  // A cluster's tile is so large that the best balanced factorings would all be of the same poor kind. So a
+  // stage has few radices, a real one halves a large radix, and a warp's accesses to memory are long runs.
+  bool suits_a_cluster(size_t stage, int held) const {
+    const std::vector<Radix>& radices = current_[stage];
+    const bool last = stage + 1 == current_.size();
+    if (radices.size() > (last || (stage == 0 && pass_.halves()) ? 1 : 2) ||
+        (last && (stage == 0 || held > kMaxHeld)))
+      return false;
+    const Axis& row = pass_.axes.back();
+    const bool cuts_rows = !radices.empty() && radices.back().axis == row.name;
+    if ((last || stage == 0) && cuts_rows && row.length / radices.back().length < kShortestRun) return false;
+    // The later stages must have room for what is left.
+    return std::accumulate(left_.begin(), left_.end(), last ? 1.0 : pass_.cluster, std::multiplies{}) <=
+           std::pow(kMaxHeld, current_.size() - 1 - stage);
+  }
+
   // `imbalance` sums the squared logarithms of the values held, and is least when stages are equal.
   void choose(size_t stage, size_t axis, int held, double imbalance) {
     const int values_per_cell = stage == 0 && pass_.halves() ? 2 : 1;
     const bool last = stage + 1 == current_.size();
     if (axis == left_.size()) {
-      if (held == 1) return;
+      if (last) held *= pass_.cluster;
+      if (held == 1 || (pass_.cluster > 1 && !suits_a_cluster(stage, held))) return;
       imbalance += std::pow(std::log2(static_cast<double>(held) / values_per_cell), 2);
-      if (last) {
-        found_.emplace_back(imbalance, current_);
-      } else {
-        choose(stage + 1, 0, 1, imbalance);
-      }
+      if (!last) return choose(stage + 1, 0, 1, imbalance);
+      Factoring& found = found_.emplace_back(imbalance, current_).second;
+      if (pass_.cluster > 1) found.back().push_back({pass_.axes[0].name, pass_.cluster});
       return;
     }
     for (const int radix : divisors_[axis]) {

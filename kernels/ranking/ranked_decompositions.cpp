@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cmath>
+#include <functional>
+#include <ranges>
 
 #include "kernels/ranking/cost_model.hpp"
 #include "runtime/support/parallel.hpp"
@@ -15,6 +17,22 @@ constexpr size_t kChunkedDecompositions = 4;  // the best predicted ones
 // one's.
 constexpr double kUsualChunk = 0.25;
 constexpr double kLargestChunk = 0.4;
+constexpr int kRankedClusters = 2;
+
+// A cluster saves a trip through DRAM, and has lost within L2. It can pay where few whole grids would fit on
+// an SM, but several of its blocks do, which then fill each other's waits. The largest, which come last, do
+// best.
+void thin_out_clusters(std::vector<Decomposition>& all, const Workload& workload,
+                       const DeviceLimits& limits) {
+  const bool beyond_l2 = exceeds_l2(2 * static_cast<double>(workload.bytes(workload.spectrum())), limits);
+  for (int64_t d = std::ssize(all) - 1, kept = 0; d >= 0; --d) {
+    const Pass& pass = all[d].passes[0];
+    const int64_t bytes = pass.least_cells() * pass.cell_bytes();  // of a block
+    const bool pays = beyond_l2 && bytes * pass.cluster >= limits.shared_per_sm / 4 &&
+                      bytes >= limits.shared_per_sm / 16 && bytes < limits.shared_per_sm / 2;
+    if (pass.cluster > 1 && (!pays || ++kept > kRankedClusters)) all.erase(all.begin() + d);
+  }
+}
 
 // Drops those with a pass that cannot fit.
 void rank(std::vector<RankedDecomposition>& all, const auto& candidates_for) {
@@ -47,9 +65,11 @@ std::vector<RankedDecomposition> in_chunks(const std::vector<RankedDecomposition
                                             std::min<int64_t>(workload.batch / 2, kMaxKnob / 2));
 
   std::vector<RankedDecomposition> found;
-  for (size_t d = 0; d < std::min(plain.size(), kChunkedDecompositions); ++d) {
-    if (plain[d].decomposition.can_be_chunked)
-      found.insert(found.end(), kChunkedThreads.size(), {plain[d].decomposition});
+  for (const RankedDecomposition& one : plain |
+                                            std::views::filter(std::not_fn(&RankedDecomposition::clustered)) |
+                                            std::views::take(kChunkedDecompositions)) {
+    if (one.decomposition.can_be_chunked)
+      found.insert(found.end(), kChunkedThreads.size(), {one.decomposition});
   }
   DeviceLimits roomy = limits;
   roomy.model.l2_bytes = kMaxElements * 64;
@@ -84,8 +104,9 @@ std::vector<RankedDecomposition> rank_decompositions(const Workload& workload, c
   std::vector<RankedDecomposition> ranking;
   for (const Family& family : families()) {
     if (family.thorough_only && !every_family) continue;
-    for (Decomposition& found : decompositions(family, workload, limits))
-      ranking.push_back({std::move(found)});
+    std::vector<Decomposition> found = decompositions(family, workload, limits);
+    thin_out_clusters(found, workload, limits);
+    for (Decomposition& one : found) ranking.push_back({std::move(one)});
   }
   rank(ranking, [&](size_t /*d*/, const Pass& pass) {
     return ranked_candidates(pass, workload.batch, limits, count);

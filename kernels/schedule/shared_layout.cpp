@@ -4,12 +4,14 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <span>
 #include <utility>
 
 namespace fftune {
 namespace {
 
 constexpr int kWavefrontBytes = 128;
+constexpr int kSectorsPerWavefront = 4;
 constexpr int kSimulatedLanes = 96;
 // Memory is traded against conflicts as size to this power: a tenth more is worth 3% fewer wavefronts.
 constexpr double kSizeExponent = 0.3;
@@ -31,6 +33,14 @@ double conflicts_of(const Stage& stage, const std::vector<int>& strides, int ban
       worst = std::max(worst, ++hits[addresses[lane] & (banks - 1)]);
     }
     wavefronts += worst;
+  }
+  // Another block's memory is reached in sectors, whatever their banks.
+  if (stage.blocks > 1) {
+    const auto sectors = std::span(addresses).first(lanes);
+    for (int& address : sectors) address /= banks / kSectorsPerWavefront;
+    const auto touched = std::ranges::unique(sectors).begin() - sectors.begin();
+    return std::max<double>(wavefronts, static_cast<double>(touched) / kSectorsPerWavefront) /
+           static_cast<double>(ceil_div(lanes, banks));
   }
   return wavefronts / static_cast<double>(ceil_div(lanes, banks));
 }
@@ -69,13 +79,15 @@ class Search {
     }
     if (layout.cells > std::max(max_cells_, tiling_.cells())) return false;
     double total = 0;
+    double least = 0;
     for (const Stage& stage : tiling_.stages) {
       const bool inner = &stage != &tiling_.stages.front() && &stage != &tiling_.stages.back();
-      total += (inner ? 2 : 1) * layout.conflicts.emplace_back(conflicts_of(stage, layout.strides, banks_));
+      const int weight = stage.blocks > 1 ? kRemoteWavefronts : inner ? 2 : 1;
+      least += weight;
+      total += weight * layout.conflicts.emplace_back(conflicts_of(stage, layout.strides, banks_));
     }
     const double growth = static_cast<double>(layout.cells) / static_cast<double>(tiling_.cells());
-    const double score =
-        total / static_cast<double>(2 * tiling_.stages.size() - 2) * std::pow(growth, kSizeExponent);
+    const double score = total / least * std::pow(growth, kSizeExponent);
     if (score >= score_) return false;
     score_ = score;
     best_ = std::move(layout);

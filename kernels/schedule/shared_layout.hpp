@@ -7,6 +7,9 @@
 
 namespace fftune {
 
+// What one wavefront costs in another block's shared memory.
+constexpr int kRemoteWavefronts = 4;
+
 struct SharedLayout {
   std::vector<int> strides;       // per digit, in cells
   int64_t cells = 0;              // with padding; none for a single stage

@@ -62,6 +62,17 @@ void Tiling::add_convolution(const Pass& pass, const std::vector<int>& radices) 
   }
 }
 
+void Tiling::spread_over(int blocks) {
+  const auto last = std::ranges::find_if(stages.back().held, [&](const Range& held) {
+    return digits[held.digit].axis == 0 && digits[held.digit].span == 1 && held.count == blocks;
+  });
+  if (stages.size() == 1 || last == stages.back().held.end())
+    refuse("in a cluster, a later stage must end the first axis with a radix of the cluster's size");
+  spread = last->digit;
+  digits[spread].room = 1;
+  stages.back().blocks = blocks;
+}
+
 Tiling::Tiling(const Pass& pass, const Factoring& factoring, const std::vector<int>& tile) {
   if (tile.size() != pass.loops.size()) refuse("the recipe's tile does not fit its pass");
   std::vector<int> done(pass.axes.size(), 1);
@@ -84,6 +95,7 @@ Tiling::Tiling(const Pass& pass, const Factoring& factoring, const std::vector<i
     halved = stages[0].held[0].digit;
     digits[halved].room = digits[halved].kept = digits[halved].extent / 2 + 1;
   }
+  if (pass.cluster > 1) spread_over(pass.cluster);
   for (int l = 0; l < std::ssize(tile); ++l) {
     const Loop& loop = pass.loops[l];
     if (tile[l] > 1) digits.push_back({tile[l], tile[l], -1, l, 1, 1, loop.source_stride, loop.sink_stride});
@@ -98,7 +110,8 @@ Tiling::Tiling(const Pass& pass, const Factoring& factoring, const std::vector<i
       *only = {only->digit, only->count / kMatrixLanes, kMatrixLanes};
     }
     for (int d = 0; d < std::ssize(digits); ++d) {
-      const bool elsewhere = d == stage.prime || (digits[d].prime >= 0 && digits[d].prime != stage.prime);
+      const bool elsewhere =
+          d == spread || d == stage.prime || (digits[d].prime >= 0 && digits[d].prime != stage.prime);
       if (!elsewhere && std::ranges::count(stage.held, d, &Range::digit) == 0)
         stage.lanes.push_back({d, digits[d].kept});
     }
@@ -147,7 +160,8 @@ int twiddles_of(const Pass& pass, const Tiling& tiling, const Stage& stage) {
 
 int64_t bulk_cells(const Pass& pass, const std::vector<int>& tile) {
   const auto aligned = [&](int64_t cells) { return cells * pass.cell_bytes() % kBulkAlignment == 0; };
-  if (pass.turn || (pass.sink.fold && !pass.transposed) || (pass.continuation && pass.continuation->real))
+  if (pass.turn || pass.cluster > 1 || (pass.sink.fold && !pass.transposed) ||
+      (pass.continuation && pass.continuation->real))
     return 0;
   int64_t cells = 1;
   int64_t last = 0;
@@ -180,7 +194,7 @@ bool can_prefetch(const Pass& pass, const std::vector<int>& tile) {
 }
 
 Grid grid_of(const Pass& pass, const std::vector<int>& tile) {
-  Grid grid{pass.loops[0].count, tile[0], 1};
+  Grid grid{pass.loops[0].count, tile[0], pass.cluster};
   for (size_t l = 1; l < tile.size(); ++l) grid.blocks_per_group *= ceil_div(pass.loops[l].count, tile[l]);
   return grid;
 }

@@ -45,8 +45,10 @@ struct Stage {
   // A prime's convolution runs as several stages in a row: there through its digits, and back.
   int prime = -1;
   int part = 0, parts = 1;
+  int blocks = 1;  // of a cluster, whose threads take the tasks as if they were one block's
 
   int tasks() const { return product(lanes); }
+  int tasks_per_block() const { return static_cast<int>(ceil_div(tasks(), blocks)); }
 };
 
 struct Tiling {
@@ -56,6 +58,8 @@ struct Tiling {
   // all that follows is a complex transform, whose results past kx = nx / 2 are stored conjugated at -k.
   // A real transform that starts with a copy has none, and computes the whole spectrum.
   int halved = -1;
+  // The digit whose value is a block's rank in its cluster. Only the last stage sees more than that value.
+  int spread = -1;
 
   // The lanes of the first stage follow the source, and those of the last the sink.
   Tiling(const Pass& pass, const Factoring& factoring, const std::vector<int>& tile);
@@ -70,6 +74,7 @@ struct Tiling {
  private:
   void add_digit(const Pass& pass, const Radix& radix, std::vector<int>& done);
   void add_convolution(const Pass& pass, const std::vector<int>& radices);
+  void spread_over(int blocks);
 };
 
 // How a stage's tasks are dealt to threads, one to each in every round.
@@ -77,7 +82,8 @@ struct Deal {
   int threads, rounds;
 
   Deal(const Stage& stage, const Schedule& schedule)
-      : threads(schedule.threads), rounds(static_cast<int>(ceil_div(stage.tasks(), threads))) {}
+      : threads(schedule.threads * stage.blocks),
+        rounds(static_cast<int>(ceil_div(stage.tasks(), threads))) {}
 
   // May lie past the last task.
   int task(int thread, int round) const { return round * threads + thread; }

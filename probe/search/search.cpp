@@ -10,7 +10,7 @@
 namespace fftune {
 namespace {
 
-constexpr size_t kOutsiderShare = 3;  // a family that the model does not favour gets a third of the look
+constexpr size_t kOutsiderShare = 3;  // a sort that the model does not favour gets a third of the look
 constexpr size_t kRunnersUp = 3;      // of each pass, tried in a whole plan
 constexpr size_t kMaxSeeds = 4;
 constexpr double kGain = 0.995;    // a change counts once it beats this share of the time before
@@ -61,11 +61,11 @@ class Search {
  public:
   Search(const SearchSpace& space, const Effort& effort, const Screen& screen)
       : space_(space), effort_(effort), screen_(screen) {
-    std::set<std::pair<std::string, bool>> families;
+    std::set<decltype(space.ranking[0].sort())> sorts;
     for (const RankedDecomposition& ranked : space.ranking) {
       const bool favoured = studied_.size() < effort.decompositions;
-      const bool new_family = families.emplace(ranked.decomposition.family, ranked.chunked()).second;
-      if (!favoured && !new_family) continue;
+      const bool new_sort = sorts.insert(ranked.sort()).second;
+      if (!favoured && !new_sort) continue;
       const size_t look = favoured ? effort.first_look : effort.first_look / kOutsiderShare;
       studied_.push_back({&ranked, look, decltype(PassTimes::times)(ranked.candidates.size())});
     }

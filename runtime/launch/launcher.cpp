@@ -3,6 +3,42 @@
 #include <limits>
 
 namespace fftune {
+namespace {
+
+struct Configuration : CUlaunchConfig {
+  Configuration(const Step& step, unsigned blocks, cudaStream_t stream)
+      : CUlaunchConfig{.gridDimX = blocks,
+                       .gridDimY = 1,
+                       .gridDimZ = 1,
+                       .blockDimX = static_cast<unsigned>(step.threads),
+                       .blockDimY = 1,
+                       .blockDimZ = 1,
+                       .sharedMemBytes = static_cast<unsigned>(step.shared_bytes),
+                       .hStream = stream} {
+    attrs = attributes.data();
+    if (step.dependent)
+      add(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION).programmaticStreamSerializationAllowed = 1;
+    if (step.cluster > 1)
+      add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {static_cast<unsigned>(step.cluster), 1, 1};
+  }
+  Configuration(const Configuration&) = delete;
+
+  CUlaunchAttributeValue& add(CUlaunchAttributeID id) { return (attrs[numAttrs++] = {.id = id}).value; }
+
+  std::array<CUlaunchAttribute, 2> attributes{};
+};
+
+// How large a cluster can be differs between the cards of one architecture, and between their slices.
+void admit_clusters(CUfunction function, const Step& step) {
+  check(driver().cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1),
+        "allow large clusters");
+  const Configuration one(step, step.cluster, nullptr);
+  int fitting = 0;
+  check(driver().cuOccupancyMaxActiveClusters(&fitting, function, &one), "fit a cluster on this GPU");
+  if (fitting == 0) check(CUDA_ERROR_INVALID_CLUSTER_SIZE, "fit a cluster on this GPU");
+}
+
+}  // namespace
 
 Launcher::Launcher(Program program, const Workload& workload, double scale)
     : program_(std::move(program)), workload_(workload), scale_(scale) {
@@ -40,6 +76,7 @@ Launcher::Kernel Launcher::load(const Step& step) const {
   check(driver().cuFuncSetAttribute(kernel.function, CU_FUNC_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT,
                                     step.carveout),
         "set the shared memory carve-out");
+  if (step.cluster > 1) admit_clusters(kernel.function, step);
   return kernel;
 }
 
@@ -53,18 +90,7 @@ void Launcher::enqueue(const Buffers& buffers, cudaStream_t stream) const {
     std::array<void*, kMaxArguments> arguments{};
     for (size_t a = 0; a < kMaxArguments; ++a) arguments[a] = &words[a];
 
-    CUlaunchAttribute overlap{.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION};
-    overlap.value.programmaticStreamSerializationAllowed = 1;
-    const CUlaunchConfig config{.gridDimX = kernel.blocks,
-                                .gridDimY = 1,
-                                .gridDimZ = 1,
-                                .blockDimX = static_cast<unsigned>(step.threads),
-                                .blockDimY = 1,
-                                .blockDimZ = 1,
-                                .sharedMemBytes = static_cast<unsigned>(step.shared_bytes),
-                                .hStream = stream,
-                                .attrs = &overlap,
-                                .numAttrs = step.dependent ? 1U : 0U};
+    const Configuration config(step, kernel.blocks, stream);
     for (int64_t round = 0; round < step.chunks.rounds(workload_.batch); ++round) {
       words =
           bind_arguments(step, workload_, scale_, buffers, constants_.get() + kernel.constants_offset, round);

@@ -77,6 +77,7 @@ struct Step {
   bool dependent = false;  // may start before its predecessor ends, and waits for it itself
   std::vector<Argument> arguments;
   Chunks chunks;
+  int cluster = 1;  // blocks in a row that run together, and reach each other's shared memory
 
   // Of one launch.
   int64_t blocks(int64_t batch) const { return grid.blocks(chunks.launched(batch)); }

@@ -28,6 +28,7 @@ struct Driver {
   FFTUNE_IMPORT(cuModuleGetFunction);
   FFTUNE_IMPORT(cuModuleLoadData);
   FFTUNE_IMPORT(cuModuleUnload);
+  FFTUNE_IMPORT(cuOccupancyMaxActiveClusters);
   FFTUNE_IMPORT(cuPointerGetAttributes);
 };
 

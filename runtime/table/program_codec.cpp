@@ -25,6 +25,7 @@ struct Feature {
 constexpr std::array kFeatures{
     Feature{"launch", [](const Step&) { return true; }},
     Feature{"chunks", [](const Step& step) { return step.chunks.items > 0; }},
+    Feature{"clusters", [](const Step& step) { return step.cluster > 1; }},
     Feature{"factors",
             [](const Step& step) {
               return std::ranges::count(step.arguments, Role::factors, &Argument::role) > 0;
@@ -60,6 +61,7 @@ json encode_step(const Step& step, const BlobWriter& write) {
               {"dependent", step.dependent},
               {"arguments", arguments}};
   if (step.chunks.items > 0) stored["chunks"] = {{"items", step.chunks.items}, {"depth", step.chunks.depth}};
+  if (step.cluster > 1) stored["cluster"] = step.cluster;
   return stored;
 }
 
@@ -78,6 +80,7 @@ Step decode_step(const json& stored, const BlobReader& read) {
     step.chunks = {bounded_field(*chunks, "items", 1, kMaxElements),
                    bounded_field(*chunks, "depth", 1, kMaxListLength)};
   }
+  if (stored.contains("cluster")) step.cluster = static_cast<int>(bounded_field(stored, "cluster", 1, 1024));
   for (const json& argument : list_field(stored, "arguments", kMaxArguments)) {
     step.arguments.push_back(
         {static_cast<Role>(bounded_field(argument, "role", 0, static_cast<int>(kLastRole))),

@@ -24,6 +24,8 @@ constexpr std::string_view kMagic = "FFTUNE\r\n";
 constexpr size_t kDigestAt = kMagic.size() + 4;
 constexpr size_t kBodyAt = kDigestAt + kDigestLength;
 constexpr size_t kMaxIndexBytes = size_t{64} << 20;
+// The last blob of a larger table is its seals: the digest of each other blob, and then that of the index.
+constexpr size_t kMaxUnsealedBytes = size_t{1} << 20;
 constexpr int kMaxDepth = 16;
 constexpr int kItemDepth = 3;  // of an entry or a blob, in its list in the index
 
@@ -106,7 +108,21 @@ Entry decode_entry(const json& stored, const BlobReader& read) {
   return entry;
 }
 
+void require_digest(std::string_view bytes, std::string_view expected) {
+  if (digest(bytes) != expected) throw std::runtime_error("it was cut short or altered");
+}
+
+// Reading all of a large table to check it would take longer than the rest of a first plan.
+bool index_is_sealed(std::string_view body) {
+  if (body.size() < kMaxUnsealedBytes) return false;
+  const uint32_t index_bytes = take_word(body);
+  return body.ends_with(digest(body.substr(0, index_bytes)));
+}
+
 Entries decode_body(std::string_view body, const std::string& name, std::string_view prefix) {
+  const std::string_view expected = take(body, kDigestLength);
+  const bool sealed = !prefix.empty() && index_is_sealed(body);
+  if (!sealed) require_digest(body, expected);
   const uint32_t index_bytes = take_word(body);
   const json index = parse_index(take(body, index_bytes), prefix);
   std::vector<std::pair<std::string_view, Blob>> blobs;  // each is copied when first used
@@ -116,7 +132,10 @@ Entries decode_body(std::string_view body, const std::string& name, std::string_
   if (!body.empty()) throw std::runtime_error("it has bytes past its last kernel");
 
   const BlobReader read = [&](const json& reference) {
-    auto& [bytes, blob] = blobs[bounded_field(reference, "blob", 0, std::ssize(blobs) - 1)];
+    const int64_t number = bounded_field(reference, "blob", 0, std::ssize(blobs) - 1);
+    auto& [bytes, blob] = blobs[number];
+    if (!blob && sealed)
+      require_digest(bytes, blobs.back().first.substr(number * kDigestLength, kDigestLength));
     if (!blob) blob = make_blob(std::string(bytes));
     return blob;
   };
@@ -144,13 +163,14 @@ void from_json(const json& stored, GpuModel& gpu) {
 
 std::string encode_table(const Entries& entries) {
   json index{{"blobs", json::array()}, {"entries", json::array()}};
-  std::string blobs;
+  std::string blobs, seals;
   std::map<std::string_view, size_t> numbers;
   const BlobWriter write = [&](const Blob& blob) {
     const auto [found, added] = numbers.emplace(*blob, numbers.size());
     if (added) {
       index["blobs"].push_back({{"bytes", blob->size()}});
       blobs += *blob;
+      seals += digest(*blob);
     }
     return json{{"blob", found->second}};
   };
@@ -161,7 +181,10 @@ std::string encode_table(const Entries& entries) {
                                 {"evidence", encode_evidence(entry.evidence)},
                                 {"program", entry.program ? encode_program(*entry.program, write) : json()}});
   }
+  const bool sealed = blobs.size() > kMaxUnsealedBytes;
+  if (sealed) index["blobs"].push_back({{"bytes", seals.size() + kDigestLength}});
   const std::string text = index.dump(-1, ' ', false, json::error_handler_t::replace);
+  if (sealed) blobs += seals + digest(text);
   if (text.size() > kMaxIndexBytes || kBodyAt + 4 + text.size() + blobs.size() > kMaxTableBytes) {
     refuse("the table would exceed 1 GiB, or its index 64 MiB; export fewer GPUs or workloads at a time");
   }
@@ -170,8 +193,7 @@ std::string encode_table(const Entries& entries) {
   return std::string(kMagic) + encode_word(version) + digest(body) + body;
 }
 
-Entries decode_table(std::string_view bytes, const std::string& name, std::string_view prefix,
-                     bool known_whole) {
+Entries decode_table(std::string_view bytes, const std::string& name, std::string_view prefix) {
   if (!bytes.starts_with(kMagic)) {
     throw Failure(FFTUNE_ERROR_FILE, name + ": not a plan table; `fftune export` writes one");
   }
@@ -180,11 +202,7 @@ Entries decode_table(std::string_view bytes, const std::string& name, std::strin
     take(bytes, kMagic.size());
     version = take_word(bytes);
     if (version == 0) throw std::runtime_error("its format version is 0");
-    if (version <= kTableVersion) {
-      const std::string_view expected = take(bytes, kDigestLength);
-      if (!known_whole && digest(bytes) != expected) throw std::runtime_error("it was cut short or altered");
-      return decode_body(bytes, name, prefix);
-    }
+    if (version <= kTableVersion) return decode_body(bytes, name, prefix);
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {

@@ -58,10 +58,9 @@ void from_json(const nlohmann::json& stored, GpuModel& gpu);
 std::string encode_table(const Entries& entries);
 
 // Refuses a damaged or newer table whole. `name` starts each message. With a `prefix`, it gives only the
-// entries whose workload's name starts so, in a fraction of the time. `known_whole` saves checking the digest
-// of bytes that have passed before.
-Entries decode_table(std::string_view bytes, const std::string& name, std::string_view prefix = "",
-                     bool known_whole = false);
+// entries whose workload's name starts so, in a fraction of the time, and may miss damage to the others'
+// kernels.
+Entries decode_table(std::string_view bytes, const std::string& name, std::string_view prefix = "");
 Entries read_table(const std::filesystem::path& path);
 
 }  // namespace fftune

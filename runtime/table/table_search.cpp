@@ -54,23 +54,12 @@ std::string name_prefix(const Workload& workload) {
 
 // The installed tables are large, and a process needs little of them.
 Entries installed_excerpt(const fs::path& table, const std::string& prefix) {
-  struct Known {
-    std::string header;  // and so the digest, with which the table has passed
-    std::map<std::string, Entries> excerpts;
-  };
   static std::mutex mutex;
-  static std::map<fs::path, Known> tables;
-  constexpr size_t kHeaderBytes = 44;
-
+  static std::map<std::pair<fs::path, std::string>, Entries> excerpts;
   const std::scoped_lock lock(mutex);
-  Known& known = tables[table];
-  if (const auto excerpt = known.excerpts.find(prefix); excerpt != known.excerpts.end())
-    return excerpt->second;
-  const MappedFile file(table);
-  const std::string_view header = file.bytes().substr(0, kHeaderBytes);
-  const Entries entries = decode_table(file.bytes(), table, prefix, known.header == header);
-  known.header = header;
-  return known.excerpts[prefix] = entries;
+  if (const auto known = excerpts.find({table, prefix}); known != excerpts.end()) return known->second;
+  Entries entries = decode_table(MappedFile(table).bytes(), table, prefix);
+  return excerpts[{table, prefix}] = std::move(entries);
 }
 
 const Found& listed_entries() {

@@ -10,7 +10,7 @@
 
 namespace fftune {
 
-enum class Sort : int { transform, chunked, filter, layout, large_prime, long_axis };
+enum class Sort : int { transform, chunked, filter, layout, large_prime, long_axis, cluster };
 
 struct Case {
   Workload workload;
@@ -25,8 +25,11 @@ class Dice {
     constexpr int kTriesForEachFamily = 200;
     for (int tries = 0;; ++tries) {
       const Workload workload = any_workload();
-      const auto found = decompositions(families()[(seed_ + tries / kTriesForEachFamily) % families().size()],
-                                        workload, limits);
+      auto found = decompositions(families()[(seed_ + tries / kTriesForEachFamily) % families().size()],
+                                  workload, limits);
+      std::erase_if(found, [&](const Decomposition& one) {
+        return (one.passes[0].cluster > 1) != (sort_ == Sort::cluster);
+      });
       if (found.empty()) continue;
       const Decomposition decomposition =
           sort_ == Sort::long_axis && below(2) == 0 ? found.back() : pick(found);

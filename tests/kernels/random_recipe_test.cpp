@@ -42,6 +42,8 @@ TEST_P(RandomRecipe, MatchesFftw) {
 
 TEST_P(GpuRandomRecipe, MatchesFftw) {
   FFTUNE_REQUIRE_GPU();
+  if (GetParam() == Sort::cluster && query_gpu(0).limits.largest_cluster() == 1)
+    GTEST_SKIP() << "this GPU has no clusters";
   expect_right(Where::gpu, GetParam(), 100, 40);
 }
 
@@ -80,9 +82,10 @@ INSTANTIATE_TEST_SUITE_P(Filters, RandomRecipe, seeds(Sort::filter, 3));
 INSTANTIATE_TEST_SUITE_P(Layouts, RandomRecipe, seeds(Sort::layout, 2));
 INSTANTIATE_TEST_SUITE_P(LargePrimes, RandomRecipe, seeds(Sort::large_prime, 2));
 INSTANTIATE_TEST_SUITE_P(LongAxes, RandomRecipe, seeds(Sort::long_axis, 1));
+INSTANTIATE_TEST_SUITE_P(Clusters, RandomRecipe, seeds(Sort::cluster, 2));
 INSTANTIATE_TEST_SUITE_P(, GpuRandomRecipe,
                          testing::Values(Sort::transform, Sort::chunked, Sort::filter, Sort::layout,
-                                         Sort::large_prime, Sort::long_axis));
+                                         Sort::large_prime, Sort::long_axis, Sort::cluster));
 
 }  // namespace
 }  // namespace fftune

@@ -19,6 +19,7 @@ TEST(Targets, NoCubinImportsASystemCall) {
        "threads=32 bulk primed"},
       {"r2c-f64-64-b4", "one-pass | x8,x8 tile=1 threads=32 bulk ahead=1 load=streaming"},
       {"c2c-f32-8x8-b4", "per-axis | x8 tile=8 threads=32 ahead=1 chunk=2 | y8 tile=1x8 threads=32"},
+      {"c2r-f32-8x16", "one-pass cluster=4 | y2,x16,y4 tile=1 threads=32"},
       {"c2c-f32-8x8", "tensor-core y2=8 | x8 tile=1x1 threads=32 | y8 tile=1x8 threads=32"}};
   for (const int architecture : {90, 100, 120}) {
     for (const auto& [name, recipe] : cases) {
@@ -50,13 +51,29 @@ TEST(Ranking, OffersChunksOnlyForABatchBeyondL2AndTheirWorkspaceStaysSmall) {
     return rank_decompositions(parse_workload(name), target_limits(target), 1, false).at(0);
   };
   EXPECT_FALSE(first("r2c-f32-8x8x1024-b100", "b200").chunked());
-  const RankedDecomposition ranked = first("c2r-f32-8x9x1023-b1000", "h100");
+  const RankedDecomposition ranked = first("c2r-f32-17x9x511-b1000", "h100");
   ASSERT_TRUE(ranked.chunked());
-  const Program program = draft_program(parse_workload("c2r-f32-8x9x1023-b1000"), ranked.favourite(),
+  const Program program = draft_program(parse_workload("c2r-f32-17x9x511-b1000"), ranked.favourite(),
                                         target_limits("h100"), Alignments::natural)
                               .program;
   EXPECT_EQ(program.workspace_bytes(1000), program.workspace_bytes(1'000'000));
   EXPECT_LE(program.workspace_bytes(1000), target_limits("h100").model.l2_bytes);
+}
+
+TEST(Ranking, OffersClustersOnlyBeyondL2AndWithinTheCardsLimit) {
+  const auto clusters = [](const char* name, const char* target) {
+    std::vector<int> sizes;
+    for (const RankedDecomposition& one :
+         rank_decompositions(parse_workload(name), target_limits(target), 1, false)) {
+      if (const int size = one.decomposition.passes[0].cluster; size > 1) sizes.push_back(size);
+    }
+    return sizes;
+  };
+  EXPECT_THAT(clusters("c2c-f32-240x128-b500", "h100"), testing::SizeIs(2));
+  EXPECT_THAT(clusters("c2c-f32-240x128-b500", "rtx5090"),
+              testing::AllOf(testing::SizeIs(2), testing::Each(testing::Le(8))));
+  EXPECT_THAT(clusters("c2c-f32-240x128-b500", "a100"), testing::IsEmpty());
+  EXPECT_THAT(clusters("c2c-f32-240x128-b50", "h100"), testing::IsEmpty());
 }
 
 TEST(Ranking, ExpectsLessTimeOfFasterMemory) {

@@ -82,7 +82,7 @@ TEST_F(FakeTimedSearch, JoinsTheFastestPassesIfNoWholePlanCanBeTimed) {
 }
 
 TEST_F(FakeTimedSearch, TimesChunkedPassesOnlyTogetherAndWalksToTheBestChunk) {
-  space = {parse_workload("c2c-f32-16x4096-b400"), space.limits};
+  space = {parse_workload("c2c-f32-17x4096-b400"), space.limits};
   space.ranking = rank_decompositions(space.workload, space.limits, effort.looks(), false);
   const int wanted = 2 * space.ranking.front().favourite().schedules[0].chunk;
   ASSERT_GT(wanted, 0);

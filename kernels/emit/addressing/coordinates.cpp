@@ -6,19 +6,12 @@
 #include <utility>
 
 namespace fftune {
-namespace {
-
-// Deal::task() in CUDA.
-std::string task_expression(const Deal& deal, int round) {
-  return round == 0 ? "thread" : fmt::format("(thread + {})", deal.task(0, round));
-}
-
-}  // namespace
 
 Coordinates::Coordinates(const Pass& pass, const Schedule& schedule, const Tiling& tiling,
                          Declarations& indices)
     : pass_(pass), schedule_(schedule), tiling_(tiling), indices_(indices), origins_(pass.loops.size()) {
-  int64_t inner = 1;
+  int64_t inner = pass.cluster;
+  if (inner > 1) rank_ = indices.variable(fmt::format("block % {}U", inner), inner - 1);
   for (size_t l = pass.loops.size() - 1; l > 0; --l) {
     const int64_t blocks = ceil_div(pass.loops[l].count, schedule.tile[l]);
     if (blocks == 1) continue;
@@ -28,6 +21,15 @@ Coordinates::Coordinates(const Pass& pass, const Schedule& schedule, const Tilin
   }
   origins_[0] = indices.variable(fmt::format("block / {}U", inner), std::numeric_limits<int32_t>::max()) *
                 schedule.tile[0];
+}
+
+// Deal::task() in CUDA.
+std::string Coordinates::task_expression(const Deal& deal, int round) const {
+  const std::string first =
+      deal.threads == schedule_.threads
+          ? "thread"
+          : indices_.declare("unsigned", (rank_ * schedule_.threads).text() + " + thread");
+  return round == 0 ? first : fmt::format("({} + {})", first, deal.task(0, round));
 }
 
 // task / inner % count. Where a round only shifts the first round's value, it is written as that.
@@ -51,6 +53,7 @@ Index Coordinates::lane_digit(const Deal& deal, int round, int inner, int count)
 Task Coordinates::task(const Stage& stage, int round) const {
   const Deal deal(stage, schedule_);
   Task task{Position(tiling_.digits.size())};
+  if (stage.blocks < pass_.cluster) task.position[tiling_.spread] = rank_;
   int inner = 1;
   for (const Range& lane : stage.lanes) {
     task.position[lane.digit] = lane_digit(deal, round, inner, lane.count);

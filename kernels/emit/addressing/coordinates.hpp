@@ -24,6 +24,8 @@ class Coordinates {
 
   Task task(const Stage& stage, int round) const;
 
+  // Of this block in its cluster.
+  const Index& rank() const { return rank_; }
   // The first iteration of a loop that this block takes, and the one at a position.
   const Index& origin(size_t loop) const { return origins_[loop]; }
   Index iteration(size_t loop, const Position& position) const;
@@ -31,12 +33,14 @@ class Coordinates {
   Index along(size_t axis, const Position& position, int Digit::* scale) const;
 
  private:
+  std::string task_expression(const Deal& deal, int round) const;
   Index lane_digit(const Deal& deal, int round, int inner, int count) const;
 
   const Pass& pass_;
   const Schedule& schedule_;
   const Tiling& tiling_;
   Declarations& indices_;
+  Index rank_;
   std::vector<Index> origins_;
 };
 

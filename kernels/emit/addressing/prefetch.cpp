@@ -50,7 +50,9 @@ std::string write_prefetch(const Pass& pass, const Schedule& schedule, const Til
     extents.push_back({halved ? axis.length / 2 + 1 : axis.length, stride(axis)});
   }
 
+  // The blocks of a cluster each take a slab of the first axis.
   Index start;
+  if (pass.cluster > 1) start = at.rank() * ((extents[0].count /= pass.cluster) * extents[0].stride);
   Index member;
   int pooled = 1;
   std::string pooled_length;

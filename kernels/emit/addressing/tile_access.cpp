@@ -48,8 +48,14 @@ Index TileAccess::sink_origin() const {
 std::string TileAccess::address(Place place, const Position& position, bool mirrored) const {
   if (place == Place::shared) {
     Index offset;
-    for (size_t d = 0; d < position.size(); ++d) offset = offset + position[d] * layout_.strides[d];
-    return indices_.pointer("cells", offset);
+    for (int d = 0; d < std::ssize(position); ++d) {
+      if (d != tiling_.spread) offset = offset + position[d] * layout_.strides[d];
+    }
+    const std::string own = indices_.pointer("cells", offset);
+    // Only the stage that holds the spread digit knows its value.
+    const bool own_block =
+        tiling_.spread < 0 || position[tiling_.spread].low() < position[tiling_.spread].high();
+    return own_block ? own : fmt::format("in_block({}, {})", position[tiling_.spread].constant(), own);
   }
   const bool sink = place == Place::sink;
   Index axes;

@@ -97,6 +97,15 @@ TEST(TableFormat, AChunkedStepIsAFeatureThatMakesVersion2) {
   EXPECT_EQ(std::tuple(read.rounds(11), read.launched(11), read.in_flight(11)), std::tuple(4, 5, 10));
 }
 
+TEST(TableFormat, AClusterIsAFeatureThatMakesVersion2) {
+  Entry entry = sample_table::entry("r2c-f32-8");
+  entry.program->variants[0].steps[0].cluster = 12;
+  const std::string bytes = encode_table({entry});
+  EXPECT_EQ(bytes[8], 2);
+  EXPECT_THAT(bytes, HasSubstr(R"("features":["launch","clusters"])"));
+  EXPECT_EQ(decode_table(bytes, "").at(0).program->variants[0].steps[0].cluster, 12);
+}
+
 TEST(TableFormat, EvidenceMayGainAndLackFields) {
   const Entries entries = decode_table(with_edited_index(R"("cufft_us":3.25)", R"("watts":[700])"), "");
   EXPECT_EQ(entries.at(0).evidence.cufft_us, 0);
@@ -158,11 +167,28 @@ TEST(TableFormat, ExcerptHasTheEntriesOfOneShapeWholeAndStillNoticesDamage) {
   entries[1].evidence.on_demand = true;
   entries[1].evidence.bare_cufft_us = 2.5;
   std::string bytes = encode_table(entries);
-  const Entries excerpt = decode_table(bytes, "table", "r2c-f32-8", false);
+  const Entries excerpt = decode_table(bytes, "table", "r2c-f32-8");
   EXPECT_EQ(encode_table(excerpt), encode_table({entries[1], entries[3]}));
   EXPECT_EQ(excerpt.at(0).evidence.bare_cufft_us, 2.5);
   bytes.back() ^= 1;
-  EXPECT_EQ(thrown_by([&] { decode_table(bytes, "table", "r2c-f32-8", false); }).status, FFTUNE_ERROR_FILE);
+  EXPECT_EQ(thrown_by([&] { decode_table(bytes, "table", "r2c-f32-8"); }).status, FFTUNE_ERROR_FILE);
+}
+
+TEST(TableFormat, ExcerptOfALargeTableChecksItsIndexAndItsOwnKernelsOnly) {
+  Entries entries{sample_table::entry("c2r-f32-8"), sample_table::entry("r2c-f32-8")};
+  entries[0].program->variants[0].steps[0].code = make_blob("far" + std::string(2 << 20, '.'));
+  entries[1].program->variants[0].steps[0].code = make_blob("near");
+  const std::string whole = encode_table(entries);
+  EXPECT_EQ(whole[8], 1);
+  const auto status_with_damage = [&](std::string_view to, std::string_view prefix) {
+    std::string bytes = whole;
+    bytes.at(bytes.find(to) + to.size() - 1) ^= 1;
+    return thrown_by([&] { decode_table(bytes, "table", prefix); }).status;
+  };
+  EXPECT_EQ(status_with_damage("far.", "r2c-f32-8"), FFTUNE_OK);
+  EXPECT_EQ(status_with_damage("far.", ""), FFTUNE_ERROR_FILE);
+  EXPECT_EQ(status_with_damage("near", "r2c-f32-8"), FFTUNE_ERROR_FILE);
+  EXPECT_EQ(status_with_damage(R"("threads":128)", "r2c-f32-8"), FFTUNE_ERROR_FILE);
 }
 
 }  // namespace
