@@ -7,7 +7,7 @@
 #include <random>
 #include <vector>
 
-#include "runtime/support/factors.hpp"
+#include "runtime/fallback/cufft_plan.hpp"
 #include "runtime/support/failure.hpp"
 
 namespace fftune {
@@ -31,8 +31,6 @@ size_t both_buffers(const Workload& workload) {
 }
 
 }  // namespace
-
-bool cufft_convolves(const Workload& workload) { return largest_prime_factor(workload.points()) > 127; }
 
 Tolerance tolerance_for(const Workload& workload) {
   // The contract's bounds hold up to 2^24 points, where noise in [-1, 1] has a spectrum whose RMS is at most

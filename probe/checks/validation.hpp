@@ -14,9 +14,6 @@ struct Tolerance {
   double absolute = 0;  // ...plus this times the reference's RMS
 };
 
-// cuFFT serves a large prime factor with three transforms of at least twice the length.
-bool cufft_convolves(const Workload& workload);
-
 Tolerance tolerance_for(const Workload& workload);
 
 struct Verdict {

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "runtime/support/factors.hpp"
 #include "runtime/support/shared_library.hpp"
 
 namespace fftune {
@@ -54,6 +55,8 @@ struct Embedding {
 };
 
 }  // namespace
+
+bool cufft_convolves(const Workload& workload) { return largest_prime_factor(workload.points()) > 127; }
 
 std::string cufft_version() {
   int version = 0;

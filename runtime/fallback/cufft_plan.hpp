@@ -11,6 +11,9 @@ namespace fftune {
 // instead.
 std::string cufft_version();
 
+// cuFFT serves a large prime factor with three transforms of at least twice the length.
+bool cufft_convolves(const Workload& workload);
+
 // One direct cuFFT plan, on cuFFT's own terms: it serves one thread at a time, pointers need complex
 // alignment, and c2r overwrites its input, which must be Hermitian. Equal pointers make a call on dense
 // arrays in place, with padded rows. It is no filter.

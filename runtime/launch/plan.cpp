@@ -4,6 +4,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "runtime/fallback/capture_shield.hpp"
 #include "runtime/fallback/fallback.hpp"
 #include "runtime/launch/launcher.hpp"
 #include "runtime/model/reach.hpp"
@@ -12,14 +13,13 @@
 namespace fftune {
 namespace {
 
-std::unique_ptr<Executor> make_fallback(const Workload& workload, double scale) {
+// A program that does not ask for plans on demand has cuFFT plan in its own context, as cuFFT's users do.
+std::unique_ptr<Executor> make_fallback(const Workload& workload, double scale, bool shielded) {
   require_no_blocking_capture();
   try {
-    return std::make_unique<Fallback>(workload, scale);
+    return shielded ? make_shielded_fallback(workload, scale) : std::make_unique<Fallback>(workload, scale);
   } catch (const Failure& failure) {
     if (failure.status() != FFTUNE_ERROR_CUDA) throw;
-    // cuFFT waits for the device to plan a large prime, and nothing tells us of a capture on a non-blocking
-    // stream.
     throw Failure(
         failure.status(),
         failure.what() +
@@ -137,7 +137,7 @@ void DevicePlan::load(const Entries* table, const fftune_options& options) {
   }
   try {
     if (options.forbid_fallback) throw Failure(FFTUNE_ERROR_NO_PLAN, "the options forbid cuFFT");
-    executor_ = make_fallback(workload_, scale);
+    executor_ = make_fallback(workload_, scale, options.on_demand > 0);
   } catch (const Failure& failure) {
     throw Failure(failure.status(), subject + failure.what() + reasons);
   }

@@ -1,5 +1,6 @@
 #include "runtime/on_demand/planner.hpp"
 
+#include "runtime/fallback/capture_shield.hpp"
 #include "runtime/fallback/cufft_plan.hpp"
 #include "runtime/on_demand/planner_interface.hpp"
 #include "runtime/support/cuda.hpp"
@@ -19,11 +20,15 @@ class InstalledPlanner final : public Planner {
   Entry make(const Workload& workload, const std::filesystem::path& markers) override {
     require_no_blocking_capture();
     cufft_version();  // the planner then finds this copy loaded, whatever its own search path
+    static auto* const shield = new CaptureShield;
     std::string reply;
-    const fftune_status status = library().fftune_planner1_make(
-        to_string(workload).c_str(), markers.c_str(), &reply, [](void* text, const char* bytes, size_t size) {
-          static_cast<std::string*>(text)->assign(bytes, size);
-        });
+    fftune_status status = FFTUNE_OK;
+    shield->around(workload, [&] {
+      status = library().fftune_planner1_make(to_string(workload).c_str(), markers.c_str(), &reply,
+                                              [](void* text, const char* bytes, size_t size) {
+                                                static_cast<std::string*>(text)->assign(bytes, size);
+                                              });
+    });
     if (status != FFTUNE_OK) throw Failure(status, reply);
     return decode_table(reply, "this process").at(0);
   }

@@ -9,6 +9,7 @@
 #include "fftune/fftune.hpp"
 #include "planner/planning.hpp"
 #include "probe/checks/validation.hpp"
+#include "probe/timing/graph.hpp"
 #include "runtime/support/cuda.hpp"
 #include "runtime/table/user_plans.hpp"
 #include "support/messages.hpp"
@@ -31,11 +32,14 @@ class GpuOnDemand : public testing::Test {
     return {Table(empty_.data(), empty_.size()), workload(name), {.on_demand = on_demand}};
   }
 
-  std::string flaw_of(const Plan& plan, const std::string& name) const {
+  std::string flaw_of(const Plan& plan, const std::string& name, bool in_a_graph = false) const {
     const auto gpu = make_gpu_device(stream.get());
     Rig rig(*gpu, parse_workload(name), plan.workspace_size());
     const Buffers buffers = rig.prepare(1);
-    plan.execute(buffers.in, buffers.out, buffers.workspace, plan.workspace_size(), stream.get());
+    const auto execute = [&] {
+      plan.execute(buffers.in, buffers.out, buffers.workspace, plan.workspace_size(), stream.get());
+    };
+    in_a_graph ? Graph(stream.get(), execute).launch(stream.get()) : execute();
     return rig.judge(1).flaw;
   }
 
@@ -103,6 +107,32 @@ TEST_F(GpuOnDemand, CaptureSurvivesTheFallback) {
   }
 }
 
+// cuFFT waits for its whole context to plan these. The second is beyond our kernels.
+TEST_F(GpuOnDemand, CaptureSurvivesALargePrime) {
+  for (const bool in_another_thread : {false, true}) {
+    for (const auto& [shape, source] :
+         {std::pair("c2r-f32-6x131", FFTUNE_SOURCE_ON_DEMAND), {"c2c-f64-1031", FFTUNE_SOURCE_CUFFT}}) {
+      const std::string name = shape + std::string(in_another_thread ? "-b9" : "-b2");
+      std::optional<Plan> plan;
+      while_capturing(cudaStreamNonBlocking, in_another_thread, [&] { plan = plan_for(name); });
+      if (!plan) FAIL() << name;
+      EXPECT_EQ(plan->source(), source) << plan->describe();
+      EXPECT_EQ(flaw_of(*plan, name), "");
+      EXPECT_EQ(flaw_of(*plan, name, /*in_a_graph=*/true), "");
+    }
+  }
+}
+
+TEST_F(GpuOnDemand, LargePrimeIsPlannedAgainAfterAReset) {
+  const std::string name = "r2c-f32-1033-b2";
+  const Plan before = plan_for(name);
+  stream.reset();
+  ASSERT_EQ(cudaDeviceReset(), cudaSuccess);
+  stream = make_stream();
+  while_capturing(cudaStreamNonBlocking, false, [&] { plan_for(name); });
+  EXPECT_EQ(flaw_of(plan_for(name), name), "");
+}
+
 TEST_F(GpuOnDemand, PlanThatWouldEndACaptureSaysToPlanBefore) {
   for (const bool in_another_thread : {false, true}) {
     while_capturing(cudaStreamDefault, in_another_thread, [&] {
@@ -115,7 +145,7 @@ TEST_F(GpuOnDemand, PlanThatWouldEndACaptureSaysToPlanBefore) {
 
 TEST_F(GpuOnDemand, LargePrimeThatCufftCannotPlanInACaptureSaysToPlanBefore) {
   check(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal), "begin a capture");
-  const Thrown thrown = thrown_by([&] { plan_for("c2c-f64-1009-b3", 2); });
+  const Thrown thrown = thrown_by([&] { plan_for("c2c-f64-1009-b3", 0); });
   cudaGraph_t graph = nullptr;
   if (cudaStreamEndCapture(stream.get(), &graph) == cudaSuccess) {
     cudaGraphDestroy(graph);
