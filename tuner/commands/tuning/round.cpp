@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/fallback/cufft_plan.hpp"
 #include "runtime/support/failure.hpp"
 #include "runtime/support/parallel.hpp"
 #include "runtime/table/program_codec.hpp"
@@ -155,7 +156,13 @@ Doubt tune_round(Store& store, const Run& run, const LabOptions& lab, const std:
   std::ranges::transform(jobs, workloads.begin(), [](const Job* job) { return job->result.workload; });
   Round round(store, run, lab, workloads);
   try {
-    parallel_for(std::ssize(jobs), [&](int64_t t) { round.settle(*jobs[t]); }, round.lanes());
+    // Once cuFFT has planned a convolution, it is slower at all else in that process, which would flatter us.
+    for (const bool convolved : {false, true}) {
+      const auto settle = [&](int64_t j) {
+        if (cufft_convolves(workloads[j]) == convolved) round.settle(*jobs[j]);
+      };
+      parallel_for(std::ssize(jobs), settle, round.lanes());
+    }
   } catch (const DoubtfulTimes& times) {
     return times.doubt;
   }
