@@ -10,12 +10,12 @@
 #include "runtime/support/failure.hpp"
 #include "runtime/table/lookup.hpp"
 #include "runtime/table/table_search.hpp"
+#include "tuner/search/ruling.hpp"
 
 namespace fftune {
 namespace {
 
 constexpr const char* kCufft = "cufft";
-constexpr double kClearWin = 0.98;  // of cuFFT's time; less is within the noise between runs
 constexpr size_t kRehearsalTries = 3;
 
 Result result_for(const Workload& workload, const Finalist& finalist, const Toolchain& toolchain) {
@@ -38,11 +38,14 @@ Result our_result(const Trials& trials, const Finalist& finalist, const Toolchai
   return result;
 }
 
-std::string description_of(const std::string& recipe) {
+// None for one that another version wrote.
+std::optional<Recipe> known_recipe(const std::string& text) {
   try {
-    return in_words(parse_recipe(recipe));
+    Recipe recipe = parse_recipe(text);
+    in_words(recipe);  // throws for an unknown family
+    return recipe;
   } catch (const Failure&) {
-    return {};  // written by another version
+    return std::nullopt;
   }
 }
 
@@ -50,8 +53,8 @@ Result failure(const Workload& workload, std::string note) {
   return {.workload = workload, .status = Status::failed, .note = std::move(note)};
 }
 
-double worst_us(const Trials::Times& timed) {
-  return timed.worst.outcome == Outcome::ok ? timed.worst.samples.median_us() : INFINITY;
+double microseconds(const Trial& trial) {
+  return trial.outcome == Outcome::ok ? trial.samples.median_us() : INFINITY;
 }
 
 }  // namespace
@@ -64,7 +67,7 @@ std::optional<Winner> plan_in_use(const Workload& workload, const DeviceLimits& 
   const Evidence& evidence = entry.evidence;
   Result result = result_for(workload, {evidence.recipe, entry.program, evidence.error},
                              {evidence.source_digest, evidence.compiler});
-  result.description = description_of(evidence.recipe);
+  if (const auto recipe = known_recipe(evidence.recipe)) result.description = in_words(*recipe);
   return Winner{{.gpu = limits.model}, result};
 }
 
@@ -74,7 +77,8 @@ Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winn
   std::vector<Finalist> finalists;
   std::vector<Result> results;  // what each finalist's win would be
   std::vector<std::string> superseded;
-  std::vector<bool> stale;  // of each incumbent
+  std::vector<Finish> race;
+  std::vector<Recipe> renewed;  // those of stale incumbents, which may give as good a plan today
 
   // An incumbent runs as the very cubins that were stored, whatever has become of their source.
   for (const Winner& incumbent : incumbents) {
@@ -85,7 +89,9 @@ Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winn
     if (check.outcome != Outcome::ok) continue;
     finalists.push_back({old.recipe, old.program, check.error.value_or(0)});
     results.push_back(old);
-    stale.push_back(is_stale(to_entry(incumbent)));
+    const bool stale = is_stale(to_entry(incumbent));
+    race.push_back({stale ? Finish::Of::stale_incumbent : Finish::Of::incumbent});
+    if (const auto recipe = known_recipe(old.recipe); recipe && stale) renewed.push_back(*recipe);
   }
 
   const std::vector<RankedDecomposition> ranking =
@@ -94,8 +100,12 @@ Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winn
     const Screen screen = [&](Scope scope, const std::vector<Recipe>& recipes) {
       return trials.screen(scope == Scope::pass ? Phase::pass : Phase::plan, recipes);
     };
-    for (const Finalist& finalist :
-         trials.check(search({workload, trials.limits(), ranking, seeds}, effort, screen))) {
+    std::vector<Recipe> recipes = search({workload, trials.limits(), ranking, seeds}, effort, screen);
+    for (const Recipe& recipe : renewed) {
+      if (std::ranges::count(recipes, recipe) == 0) recipes.push_back(recipe);
+    }
+    for (const Finalist& finalist : trials.check(recipes)) {
+      race.push_back({Finish::Of::challenger});
       finalists.push_back(finalist);
       results.push_back(our_result(trials, finalist, toolchain));
     }
@@ -106,6 +116,7 @@ Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winn
 
   const Trial fallback = trials.check(kCufft, std::nullopt);
   if (fallback.outcome == Outcome::ok) {
+    race.push_back({Finish::Of::cufft});
     finalists.push_back({kCufft, std::nullopt, fallback.error.value_or(0)});
     results.push_back(result_for(workload, finalists.back(), toolchain));
   } else if (our_count == 0) {
@@ -118,14 +129,9 @@ Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winn
     if (timed.worst.outcome == Outcome::unmeasured)
       return failure(workload, "could not measure: " + timed.worst.reason);
   }
-  const auto score = [&](size_t c) {
-    // Between equals, a plan from the current source replaces a stale one.
-    return worst_us(times[c]) * (c == our_count ? kClearWin : c < stale.size() && stale[c] ? 1.005 : 1);
-  };
-  size_t best = 0;
-  for (size_t c = 1; c < finalists.size(); ++c) {
-    if (score(c) < score(best)) best = c;
-  }
+  for (size_t f = 0; f < race.size(); ++f)
+    race[f] = {race[f].of, microseconds(times[f].objective), microseconds(times[f].worst)};
+  const size_t best = winner_of(race);
   for (const Trial* needed : {&times[best].worst, &times.back().objective}) {
     if (needed->outcome != Outcome::ok) return failure(workload, "could not measure: " + needed->reason);
   }
