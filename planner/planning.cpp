@@ -28,7 +28,7 @@ constexpr Effort kEffort{.name = "on demand",
                          .every_family = false};
 // After this, and once some plan has a time, the search goes on with the kernels that it has. More gain about
 // 2%.
-constexpr double kPatienceSeconds = 0.9;
+constexpr double kPatienceSeconds = 0.8;
 constexpr int kScreenSamples = 3;
 constexpr int kRaceSamples = 7;
 constexpr double kClearWin = 0.97;  // of cuFFT's time; less is within the noise of so brief a race
