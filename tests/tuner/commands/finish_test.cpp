@@ -59,6 +59,16 @@ TEST_F(CampaignsEnd, TheLastLinesNameTheReportAndPutThePlansToUse) {
   EXPECT_FALSE(std::filesystem::exists(folder / "plans.fftune.unverified"));
 }
 
+TEST_F(CampaignsEnd, ABlackwellOwnerIsToldHowToContributeAMeasuredTable) {
+  auto run = sample::run("tune", target_limits("rtx5090").model);
+  for (const bool shared : {true, false}) {
+    run.shared = shared;
+    tune(run, sample::tuned("a", 1, 2));
+    EXPECT_EQ(finish(), 0);
+    EXPECT_EQ(out.str().find("To contribute yours") == std::string::npos, shared);
+  }
+}
+
 TEST_F(CampaignsEnd, OnlyWhatPassedVerificationIsInstalledAndThenDefendsItsWorkload) {
   install = true;
   tune(sample::run("tune", sample::kOtherGpu), sample::tuned("not verified here", 1, 2));

@@ -118,6 +118,10 @@ std::string how_to_use(const Campaign& campaign, const Entries& entries) {
                      marked ? " --include-marked" : "");
 }
 
+bool is_worth_contributing(const Entry& entry) {
+  return entry.gpu.architecture >= 100 && !entry.evidence.rehearsed && entry.evidence.marks.empty();
+}
+
 }  // namespace
 
 int finish_campaign(const Campaign& campaign, Deadline deadline, std::ostream& out) {
@@ -133,6 +137,12 @@ int finish_campaign(const Campaign& campaign, Deadline deadline, std::ostream& o
     replace_table(entries, folder, steps);
     if (campaign.install) install(of_the_last_gpu(entries, db), std::cerr);
     advice = how_to_use(campaign, entries);
+    if (std::ranges::any_of(entries, is_worth_contributing)) {
+      advice += fmt::format(
+          "\nNo table ships for a Blackwell card. To contribute yours, send {} in a pull request, as "
+          "docs/campaigns.md describes.",
+          (folder / kTable).string());
+    }
     sound = !campaign.tuning.rehearse.empty() || steps.bench(folder / kTable, db);
   } catch (const std::runtime_error& error) {
     std::cerr << "fftune: " << error.what() << '\n';
