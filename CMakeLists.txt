@@ -6,7 +6,7 @@ if(NOT CMAKE_CUDA_ARCHITECTURES OR CMAKE_CUDA_ARCHITECTURES STREQUAL "75-virtual
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
 endif()
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type")
-project(fftune VERSION 0.1.0 DESCRIPTION "Runs tuned GPU FFT plans" LANGUAGES C CXX CUDA)
+project(fftune VERSION 0.2.0 DESCRIPTION "Runs tuned GPU FFT plans" LANGUAGES C CXX CUDA)
 
 # The helper kernels are native on each major architecture that this nvcc knows, since a driver refuses PTX from a
 # toolkit newer than itself. The PTX for sm_90 is for cards yet to come.
