@@ -169,7 +169,7 @@ def test_views_become_layouts(fake, call, workload):
 def test_padding_is_one_operation(fake):
     for rfftn in (fftune.rfftn, fftune.fft.rfftn):
         spectrum = rfftn(torch.ones(2, 2, 2, requires_grad=True), s=(4, 4, 4))
-    padded = spectrum.grad_fn.next_functions[0][0]
+        padded = spectrum.grad_fn.next_functions[0][0]
         assert (padded.name(), padded.next_functions[0][0].variable.shape) == (
             "ConstantPadNdBackward0",
             (2, 2, 2),
