@@ -1,5 +1,8 @@
 #include "runtime/fallback/capture_shield.hpp"
 
+#include <map>
+#include <mutex>
+
 #include "runtime/fallback/fallback.hpp"
 
 namespace fftune {
@@ -22,9 +25,51 @@ bool is_primary(const CurrentDevice& device) {
   return primary == device.context;
 }
 
-// Null where there can be none. Without a capture, planning does not need one.
-CUcontext make_green_context([[maybe_unused]] int ordinal) {
-  CUcontext context = nullptr;
+// A green context takes some 20 MB and serves one thread at a time, so a device's plans take turns at one.
+struct SharedShield : CaptureShield {
+  using CaptureShield::CaptureShield;
+  std::mutex mutex;
+};
+
+std::shared_ptr<SharedShield> shield_for(const Workload& workload) {
+  static std::mutex mutex;
+  static std::map<CUcontext, std::weak_ptr<SharedShield>> living;
+  const std::scoped_lock lock(mutex);
+  std::weak_ptr<SharedShield>& known = living[current_device().context];
+  std::shared_ptr<SharedShield> shield = known.lock();
+  if (!shield) known = shield = std::make_shared<SharedShield>(workload);
+  return shield;
+}
+
+class ShieldedFallback final : public Executor {
+ public:
+  ShieldedFallback(const Workload& workload, double scale) : shield_(shield_for(workload)) {
+    const std::scoped_lock lock(shield_->mutex);
+    shield_->around([&] { fallback_ = std::make_unique<Fallback>(workload, scale); });
+  }
+
+  ~ShieldedFallback() override {
+    const std::scoped_lock lock(shield_->mutex);
+    fallback_.reset();
+  }
+
+  size_t workspace_bytes() const override { return fallback_->workspace_bytes(); }
+
+  void enqueue(const Buffers& buffers, cudaStream_t stream) const override {
+    const std::scoped_lock lock(shield_->mutex);
+    fallback_->enqueue(buffers, stream);
+  }
+
+ private:
+  std::shared_ptr<SharedShield> shield_;
+  std::unique_ptr<Fallback> fallback_;
+};
+
+}  // namespace
+
+CaptureShield::CaptureShield(const Workload& workload) {
+  const CurrentDevice device = current_device();
+  if (!cufft_convolves(workload) || !is_primary(device)) return;
 #if CUDA_VERSION >= 12040
   try {
     const SharedLibrary& library = driver().library;
@@ -32,63 +77,25 @@ CUcontext make_green_context([[maybe_unused]] int ordinal) {
     FFTUNE_IMPORT(cuDevResourceGenerateDesc);
     FFTUNE_IMPORT(cuDeviceGetDevResource);
     FFTUNE_IMPORT(cuGreenCtxCreate);
+    FFTUNE_IMPORT(cuGreenCtxDestroy);
     CUdevResource every_sm{};
     CUdevResourceDesc description = nullptr;
     CUgreenCtx green = nullptr;
-    check(cuDeviceGetDevResource(ordinal, &every_sm, CU_DEV_RESOURCE_TYPE_SM), kAction);
+    check(cuDeviceGetDevResource(device.ordinal, &every_sm, CU_DEV_RESOURCE_TYPE_SM), kAction);
     check(cuDevResourceGenerateDesc(&description, &every_sm, 1), kAction);
-    check(cuGreenCtxCreate(&green, description, ordinal, CU_GREEN_CTX_DEFAULT_STREAM), kAction);
-    check(cuCtxFromGreenCtx(&context, green), kAction);
+    check(cuGreenCtxCreate(&green, description, device.ordinal, CU_GREEN_CTX_DEFAULT_STREAM), kAction);
+    green_.reset(green, cuGreenCtxDestroy);
+    check(cuCtxFromGreenCtx(&context_, green), kAction);
   } catch (const Failure&) {
-    return nullptr;
+    green_.reset();  // without a capture, planning needs none
   }
 #endif
-  return context;
 }
 
-class ShieldedFallback final : public Executor {
- public:
-  ShieldedFallback(const Workload& workload, double scale) {
-    shield().around(workload, [&] { fallback_ = std::make_unique<Fallback>(workload, scale); });
-  }
-
-  ~ShieldedFallback() override {
-    const std::scoped_lock lock(shield().mutex);
-    fallback_.reset();
-  }
-
-  size_t workspace_bytes() const override { return fallback_->workspace_bytes(); }
-
-  void enqueue(const Buffers& buffers, cudaStream_t stream) const override {
-    const std::scoped_lock lock(shield().mutex);
-    fallback_->enqueue(buffers, stream);
-  }
-
- private:
-  static CaptureShield& shield() {
-    static auto* const immortal = new CaptureShield;
-    return *immortal;
-  }
-
-  std::unique_ptr<Fallback> fallback_;
-};
-
-}  // namespace
-
-CUcontext CaptureShield::context_for(const CurrentDevice& device) {
-  if (!is_primary(device)) return nullptr;
-  std::erase_if(by_device_, [](const auto& known) { return !known.second.primary.context_lives(); });
-  const auto [green, added] = by_device_.try_emplace(device.ordinal);
-  if (added) green->second.context = make_green_context(device.ordinal);
-  return green->second.context;
-}
-
-void CaptureShield::around(const Workload& workload, const std::function<void()>& planning) {
-  const std::scoped_lock lock(mutex);
-  CUcontext green = cufft_convolves(workload) ? context_for(current_device()) : nullptr;
-  if (green) check(driver().cuCtxPushCurrent(green), kAction);
+void CaptureShield::around(const std::function<void()>& planning) const {
+  if (green_) check(driver().cuCtxPushCurrent(context_), kAction);
   const auto pop = [](CUcontext popped) { driver().cuCtxPopCurrent(&popped); };
-  const std::unique_ptr<CUctx_st, decltype(pop)> pushed(green);
+  const std::unique_ptr<CUctx_st, decltype(pop)> pushed(green_ ? context_ : nullptr);
   planning();
 }
 

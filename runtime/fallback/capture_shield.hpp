@@ -4,32 +4,25 @@
 #pragma once
 
 #include <functional>
-#include <map>
-#include <mutex>
 
 #include "runtime/model/executor.hpp"
 #include "runtime/support/cuda.hpp"
 
 namespace fftune {
 
-// cuFFT goes on using a plan's context, so a shield must last as long as the process.
+// cuFFT goes on using a plan's context, so the shield must outlive the plan. While it lives, CUDA refuses to
+// reset the device.
 class CaptureShield {
  public:
-  // There is no green context where the caller's is not the primary one, or CUDA is older than 12.4.
-  void around(const Workload& workload, const std::function<void()>& planning);
+  // For the current device. It has no effect where the workload needs none, the caller's context is not the
+  // primary one, or CUDA is older than 12.4.
+  explicit CaptureShield(const Workload& workload);
 
-  // A green context serves one thread at a time.
-  std::mutex mutex;
+  void around(const std::function<void()>& planning) const;
 
  private:
-  struct Green {
-    CUcontext context = nullptr;
-    ContextWitness primary;
-  };
-
-  CUcontext context_for(const CurrentDevice& device);
-
-  std::map<int, Green> by_device_;
+  std::shared_ptr<void> green_;
+  CUcontext context_ = nullptr;
 };
 
 std::unique_ptr<Executor> make_shielded_fallback(const Workload& workload, double scale);

@@ -123,14 +123,16 @@ TEST_F(GpuOnDemand, CaptureSurvivesALargePrime) {
   }
 }
 
-TEST_F(GpuOnDemand, LargePrimeIsPlannedAgainAfterAReset) {
+TEST_F(GpuOnDemand, DeviceCanBeResetAfterALargePrime) {
   const std::string name = "r2c-f32-1033-b2";
-  const Plan before = plan_for(name);
-  stream.reset();
-  ASSERT_EQ(cudaDeviceReset(), cudaSuccess);
-  stream = make_stream();
-  while_capturing(cudaStreamNonBlocking, false, [&] { plan_for(name); });
-  EXPECT_EQ(flaw_of(plan_for(name), name), "");
+  const Plan made_on_demand = plan_for("r2c-f32-4x137");
+  for (int resets = 0; resets < 2; ++resets) {
+    while_capturing(cudaStreamNonBlocking, false, [&] { plan_for(name); });
+    EXPECT_EQ(flaw_of(plan_for(name), name), "");
+    stream.reset();
+    ASSERT_EQ(cudaDeviceReset(), cudaSuccess);
+    stream = make_stream();
+  }
 }
 
 TEST_F(GpuOnDemand, PlanThatWouldEndACaptureSaysToPlanBefore) {
