@@ -22,8 +22,8 @@ inline size_t winner_of(const std::vector<Finish>& race) {
   constexpr double kNoise = 1.02;
   double bar = INFINITY;
   for (const auto& [of, objective_us, worst_us] : race) {
-    if ((of == incumbent || of == stale_incumbent) && std::isfinite(worst_us))
-      bar = std::min(bar, kNoise * objective_us);
+    if (of == incumbent && std::isfinite(worst_us)) bar = std::min(bar, objective_us);
+    if (of == stale_incumbent && std::isfinite(worst_us)) bar = std::min(bar, kNoise * objective_us);
   }
   const auto score = [&](const Finish& one) -> double {
     if (one.objective_us > bar) return INFINITY;

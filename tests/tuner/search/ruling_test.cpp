@@ -13,7 +13,8 @@ TEST(Ruling, PrefersThePlanThatHoldsUpAmongOtherData) {
 
 TEST(Ruling, NeverTradesAnIncumbentForAPlanThatIsSlowerAtTheObjective) {
   EXPECT_EQ(winner_of({{Of::incumbent, 11.4, 13.5}, {Of::challenger, 12.9, 13.0}}), 0U);
-  EXPECT_EQ(winner_of({{Of::incumbent, 11.4, 13.5}, {Of::challenger, 11.5, 13.0}}), 1U);
+  EXPECT_EQ(winner_of({{Of::incumbent, 11.4, 13.5}, {Of::challenger, 11.5, 13.0}}), 0U);
+  EXPECT_EQ(winner_of({{Of::incumbent, 11.4, 13.5}, {Of::challenger, 11.4, 13.0}}), 1U);
   EXPECT_EQ(winner_of({{Of::incumbent, 11.4, INFINITY}, {Of::challenger, 12.9, 13.0}}), 1U);
 }
 
