@@ -51,6 +51,12 @@ bool drifts(std::span<const double> series) {
   };
   const double first = level(series.first(length));
   const double last = level(series.last(length));
+  // Calls that overlap can flicker between two times. A drift does not come back.
+  const auto visits = [](std::span<const double> part, double other) {
+    return std::ranges::any_of(
+        part, [&](double sample) { return std::abs(sample - other) < kDriftTolerance / 2 * other; });
+  };
+  if (visits(series.first(length), last) || visits(series.last(length), first)) return false;
   return std::abs(last - first) >
          std::max(kDriftTolerance * std::min(first, last), kNoiseTolerance * median(deviations));
 }

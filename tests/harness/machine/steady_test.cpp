@@ -101,6 +101,12 @@ TEST_F(Steady, DriftShowsWithoutNvml) {
 
 TEST(Drift, ShortSeriesCannotShowIt) { EXPECT_FALSE(drifts(Series{1, 2, 3, 4, 5})); }
 
+TEST(Drift, IsToldFromAFlickerBetweenTwoTimes) {
+  EXPECT_FALSE(drifts(Series{2.12, 2.12, 2.14, 2.00, 2.12, 1.97, 2.12, 2.00, 1.97}));
+  EXPECT_FALSE(drifts(Series{2.02, 1.99, 2.01, 2.10, 2.09, 2.14, 2.10, 2.12, 2.03}));
+  EXPECT_TRUE(drifts(Series{2.02, 1.99, 2.01, 2.10, 2.09, 2.14, 2.10, 2.12, 2.13}));
+}
+
 TEST(Drift, IsToldFromNoiseAndAnOutlier) {
   std::mt19937 random(1);
   std::normal_distribution noise(1.0, 0.015);
