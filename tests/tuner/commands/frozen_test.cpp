@@ -33,8 +33,10 @@ void expect_measured_plans_for(const std::string& card, const std::vector<std::s
       << "write " << card << ".txt again with `fftune inspect`";
 }
 
-TEST(Frozen, TheH100TableHoldsTheStandardAndFieldSuites) {
-  expect_measured_plans_for("h100", {"standard", "field"});
+TEST(Frozen, TheH100TableHoldsFiveSuitesAndTheComplexInverses) {
+  std::vector<std::string> wanted{"standard", "field", "complex", "batched", "filters"};
+  for (const Workload& forward : resolve_workloads({"complex"})) wanted.push_back("i" + to_string(forward));
+  expect_measured_plans_for("h100", wanted);
 }
 
 TEST(Frozen, TheH200TableHoldsTheStandardSuite) { expect_measured_plans_for("h200", {"standard"}); }
@@ -91,8 +93,8 @@ TEST_F(FrozenSample, SourceIsWrittenForEachPassAndCompilesToItsCubin) {
   }
 }
 
-TEST(Frozen, TheTablesTakeAtMost12Megabytes) {
-  EXPECT_LE(file_size(frozen("h100.fftune")) + file_size(frozen("h200.fftune")), 12'000'000);
+TEST(Frozen, TheTablesTakeAtMost20Megabytes) {
+  EXPECT_LE(file_size(frozen("h100.fftune")) + file_size(frozen("h200.fftune")), 20'000'000);
 }
 
 }  // namespace
