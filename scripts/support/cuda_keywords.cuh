@@ -19,6 +19,8 @@ __device__ unsigned __umulhi(unsigned a, unsigned b);
 __device__ unsigned long long __umul64hi(unsigned long long a, unsigned long long b);
 __device__ size_t __cvta_generic_to_shared(const void* address);
 __device__ unsigned __shfl_xor_sync(unsigned lanes, unsigned value, int mask);
+template <class T>
+__device__ T min(T a, T b);
 template <class T, class Value>
 __device__ T atomicAdd(T* at, Value value);
 template <class T, class Value>
