@@ -38,7 +38,12 @@ Result our_result(const Trials& trials, const Finalist& finalist, const Toolchai
   return result;
 }
 
-// None for one that another version wrote.
+Result failure(const Workload& workload, std::string note) {
+  return {.workload = workload, .status = Status::failed, .note = std::move(note)};
+}
+
+}  // namespace
+
 std::optional<Recipe> known_recipe(const std::string& text) {
   try {
     Recipe recipe = parse_recipe(text);
@@ -48,16 +53,6 @@ std::optional<Recipe> known_recipe(const std::string& text) {
     return std::nullopt;
   }
 }
-
-Result failure(const Workload& workload, std::string note) {
-  return {.workload = workload, .status = Status::failed, .note = std::move(note)};
-}
-
-double microseconds(const Trial& trial) {
-  return trial.outcome == Outcome::ok ? trial.samples.median_us() : INFINITY;
-}
-
-}  // namespace
 
 std::optional<Winner> plan_in_use(const Workload& workload, const DeviceLimits& limits) {
   const Found found = default_entries(workload, /*with_plans_on_demand=*/true);

@@ -6,6 +6,9 @@
 
 namespace fftune {
 
+// None for one that another version wrote. Its cubins still run.
+std::optional<Recipe> known_recipe(const std::string& text);
+
 // The kernels that a program with no table of its own would get for this workload today, as an incumbent with
 // no run behind it. None where that would be cuFFT.
 std::optional<Winner> plan_in_use(const Workload& workload, const DeviceLimits& limits);

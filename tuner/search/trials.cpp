@@ -14,10 +14,6 @@ constexpr int kRaceSamples = 9;
 // From here on, one sample is steady enough for a first look.
 constexpr int64_t kQuietPoints = int64_t{1} << 22;
 
-double microseconds(const Trial* trial) {
-  return trial && trial->outcome == Outcome::ok ? trial->samples.median_us() : INFINITY;
-}
-
 Trial refused(const Built& built) {
   constexpr std::array kOutcomes{Outcome::rejected, Outcome::compile_error, Outcome::unmeasured};
   return {.outcome = kOutcomes.at(static_cast<size_t>(built.refusal.by)), .reason = built.refusal.reason};
@@ -29,6 +25,10 @@ Trial without_ban(Trial trial) {
 }
 
 }  // namespace
+
+double microseconds(const Trial& trial) {
+  return trial.outcome == Outcome::ok ? trial.samples.median_us() : INFINITY;
+}
 
 std::vector<Built> Trials::build(const std::vector<Recipe>& recipes, Alignments alignments,
                                  int architecture) {
@@ -57,7 +57,7 @@ std::vector<Trials::Times> Trials::time(const std::vector<SubjectRequest>& subje
   const std::vector<Trial> displaced = lab_.time(workload_, again, Protocol::displaced, samples);
   for (size_t e = 0, c = 0; e < subjects.size(); ++e) {
     if (!twice(e)) continue;
-    if (microseconds(&displaced[c]) > microseconds(&outcomes[e])) times[e].worst = displaced[c];
+    if (microseconds(displaced[c]) > microseconds(outcomes[e])) times[e].worst = displaced[c];
     ++c;
   }
   return times;
@@ -80,8 +80,10 @@ std::vector<double> Trials::screen(Phase phase, const std::vector<Recipe>& recip
   }
   std::vector<double> times;
   times.reserve(recipes.size());
-  for (const Recipe& recipe : recipes)
-    times.push_back(microseconds(journal_.settled(phase, to_string(recipe))));
+  for (const Recipe& recipe : recipes) {
+    const Trial* settled = journal_.settled(phase, to_string(recipe));
+    times.push_back(settled ? microseconds(*settled) : INFINITY);
+  }
   return times;
 }
 

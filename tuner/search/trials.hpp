@@ -10,6 +10,9 @@
 
 namespace fftune {
 
+// Infinite for a trial that gave no time.
+double microseconds(const Trial& trial);
+
 // A plan that has passed validation.
 struct Finalist {
   std::string recipe;

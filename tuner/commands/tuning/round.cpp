@@ -112,11 +112,8 @@ class Round {
     std::vector<Recipe> seeds;
     for (const auto& [other, recipe] : winners) {
       if (other.shape() != workload.shape()) continue;
-      try {
-        seeds.insert(other == workload ? seeds.begin() : seeds.end(), parse_recipe(recipe));
-      } catch (const Failure&) {
-        continue;  // written by another version; its cubins still run, but it seeds nothing
-      }
+      if (const auto known = known_recipe(recipe))
+        seeds.insert(other == workload ? seeds.begin() : seeds.end(), *known);
     }
     return seeds;
   }
