@@ -68,9 +68,9 @@ class ShieldedFallback final : public Executor {
 }  // namespace
 
 CaptureShield::CaptureShield(const Workload& workload) {
-  const CurrentDevice device = current_device();
-  if (!cufft_convolves(workload) || !is_primary(device)) return;
+  if (!cufft_convolves(workload)) return;
 #if CUDA_VERSION >= 12040
+  const CurrentDevice device = current_device();
   try {
     const SharedLibrary& library = driver().library;
     FFTUNE_IMPORT(cuCtxFromGreenCtx);
@@ -100,8 +100,9 @@ void CaptureShield::around(const std::function<void()>& planning) const {
 }
 
 std::unique_ptr<Executor> make_shielded_fallback(const Workload& workload, double scale) {
-  if (!cufft_convolves(workload)) return std::make_unique<Fallback>(workload, scale);
-  return std::make_unique<ShieldedFallback>(workload, scale);
+  if (cufft_convolves(workload) && is_primary(current_device()))
+    return std::make_unique<ShieldedFallback>(workload, scale);
+  return std::make_unique<Fallback>(workload, scale);
 }
 
 }  // namespace fftune

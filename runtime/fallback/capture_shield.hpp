@@ -14,8 +14,7 @@ namespace fftune {
 // reset the device.
 class CaptureShield {
  public:
-  // For the current device. It has no effect where the workload needs none, the caller's context is not the
-  // primary one, or CUDA is older than 12.4.
+  // For the current device. It has no effect where the workload needs none, or CUDA is older than 12.4.
   explicit CaptureShield(const Workload& workload);
 
   void around(const std::function<void()>& planning) const;
@@ -25,6 +24,7 @@ class CaptureShield {
   CUcontext context_ = nullptr;
 };
 
+// It has a shield only in the primary context, as the streams of another could not run the plan.
 std::unique_ptr<Executor> make_shielded_fallback(const Workload& workload, double scale);
 
 }  // namespace fftune

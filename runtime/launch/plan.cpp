@@ -13,7 +13,8 @@
 namespace fftune {
 namespace {
 
-// A program that does not ask for plans on demand has cuFFT plan in its own context, as cuFFT's users do.
+// A shield makes cudaDeviceReset fail while the plan lives, and programs for fftune 0.1 may count on that
+// call. So only the option asks for one, and $FFTUNE_ON_DEMAND does not.
 std::unique_ptr<Executor> make_fallback(const Workload& workload, double scale, bool shielded) {
   require_no_blocking_capture();
   try {

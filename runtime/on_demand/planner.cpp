@@ -20,13 +20,14 @@ class InstalledPlanner final : public Planner {
   Entry make(const Workload& workload, const std::filesystem::path& markers) override {
     require_no_blocking_capture();
     cufft_version();  // the planner then finds this copy loaded, whatever its own search path
+    const auto make_entry = library().fftune_planner1_make;
     std::string reply;
     fftune_status status = FFTUNE_OK;
     CaptureShield(workload).around([&] {
-      status = library().fftune_planner1_make(to_string(workload).c_str(), markers.c_str(), &reply,
-                                              [](void* text, const char* bytes, size_t size) {
-                                                static_cast<std::string*>(text)->assign(bytes, size);
-                                              });
+      status = make_entry(to_string(workload).c_str(), markers.c_str(), &reply,
+                          [](void* text, const char* bytes, size_t size) {
+                            static_cast<std::string*>(text)->assign(bytes, size);
+                          });
     });
     if (status != FFTUNE_OK) throw Failure(status, reply);
     return decode_table(reply, "this process").at(0);

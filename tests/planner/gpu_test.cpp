@@ -12,6 +12,7 @@
 #include "probe/timing/graph.hpp"
 #include "runtime/support/cuda.hpp"
 #include "runtime/table/user_plans.hpp"
+#include "support/contexts.hpp"
 #include "support/messages.hpp"
 #include "support/scratch.hpp"
 #include "support/setting.hpp"
@@ -121,6 +122,32 @@ TEST_F(GpuOnDemand, CaptureSurvivesALargePrime) {
       EXPECT_EQ(flaw_of(*plan, name, /*in_a_graph=*/true), "");
     }
   }
+}
+
+TEST_F(GpuOnDemand, CaptureInTheCallersOwnContextSurvivesALargePrime) {
+  const Contexts contexts;
+  stream.reset();
+  for (const bool primary_is_active : {true, false}) {
+    if (!primary_is_active) check(cudaDeviceReset(), "reset the GPU");
+    CUcontext own = nullptr;
+    check(contexts.create(&own, 0, 0), "create a context");
+    stream = make_stream();
+    const std::string name = primary_is_active ? "r2c-f32-6x139" : "r2c-f32-6x149";
+    while_capturing(cudaStreamNonBlocking, false,
+                    [&] { EXPECT_EQ(plan_for(name).source(), FFTUNE_SOURCE_ON_DEMAND); });
+    EXPECT_EQ(current_device().context, own);
+    EXPECT_EQ(flaw_of(plan_for(name), name), "");
+    EXPECT_EQ(flaw_of(plan_for("c2c-f32-1031"), "c2c-f32-1031"), "");
+    stream.reset();
+    check(contexts.cuCtxDestroy(own), "destroy a context");
+  }
+}
+
+TEST_F(GpuOnDemand, ProgramThatLeavesTheOptionAloneCanResetTheDeviceUnderItsPlans) {
+  seconds.set("30");
+  const Plan ours = plan_for("r2c-f32-4x151", 0), cuffts = plan_for("r2c-f32-1039", 0);
+  stream.reset();
+  EXPECT_EQ(cudaDeviceReset(), cudaSuccess);
 }
 
 TEST_F(GpuOnDemand, DeviceCanBeResetAfterALargePrime) {

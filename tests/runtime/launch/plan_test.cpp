@@ -8,6 +8,7 @@
 #include "runtime/support/cuda.hpp"
 #include "runtime/support/files.hpp"
 #include "support/built.hpp"
+#include "support/contexts.hpp"
 #include "support/gpu.hpp"
 #include "support/scratch.hpp"
 
@@ -16,13 +17,6 @@ namespace {
 
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-
-struct Contexts {
-  SharedLibrary library{{"libcuda.so.1"}, FFTUNE_ERROR_CUDA};
-  // cuCtxCreate has another signature in each major version of CUDA.
-  CUresult (*create)(CUcontext*, unsigned, CUdevice) = library.function<decltype(create)>("cuCtxCreate_v2");
-  FFTUNE_IMPORT(cuCtxDestroy);
-};
 
 class GpuPlan : public testing::Test {
  protected:
