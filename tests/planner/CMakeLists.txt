@@ -1,3 +1,9 @@
 fftune_test(fftune fftune_planner fftune_harness)
 set_target_properties(planner_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 add_dependencies(planner_test fftune_planner_library)
+
+add_executable(planner_client client.cpp)
+target_link_libraries(planner_client PRIVATE fftune fftune_probe)
+target_compile_options(planner_client PRIVATE -O0)
+set_target_properties(planner_client PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_dependencies(planner_test planner_client)
