@@ -14,10 +14,8 @@ constexpr std::string_view kDigestOfFirstRelease = "a680f64c30d20bda";
 Draft redraft(const Entry& entry) {
   std::optional<DeviceLimits> limits = limits_of_architecture(entry.gpu);
   if (!limits) refuse("the limits of sm_" + std::to_string(entry.gpu.architecture) + " are not known");
-  for (const std::string& target : target_names()) {
-    if (entry.evidence.marks.find(target) != std::string::npos)
-      limits = held_to(*limits, target_limits(target));
-  }
+  if (const std::string card = imposed_limits(entry.evidence); !card.empty())
+    limits = held_to(*limits, target_limits(card));
   return draft_program(entry.workload, parse_recipe(entry.evidence.recipe), *limits, Alignments::all);
 }
 

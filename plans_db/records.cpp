@@ -15,7 +15,7 @@ constexpr std::array kStatuses{"untuned", "failed", "cufft", "tuned"};
 std::string marks(const Run& run) {
   std::string shared = !run.shared ? "" : run.notes.starts_with(kHotNote) ? "hot GPU" : "shared GPU";
   if (run.limits.empty()) return shared;
-  return shared + (run.shared ? ", " : "") + "held to " + run.limits + " limits";
+  return shared + (run.shared ? ", " : "") + limits_mark(run.limits);
 }
 
 Entry to_entry(const Winner& winner) {

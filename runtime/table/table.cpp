@@ -28,6 +28,7 @@ constexpr size_t kMaxIndexBytes = size_t{64} << 20;
 constexpr size_t kMaxUnsealedBytes = size_t{1} << 20;
 constexpr int kMaxDepth = 16;
 constexpr int kItemDepth = 3;  // of an entry or a blob, in its list in the index
+constexpr std::string_view kBeforeCard = "held to ", kAfterCard = " limits";
 
 Evidence decode_evidence(const json& stored) {
   json whole = Evidence{.rehearsed = stored.at("rehearsed")};
@@ -147,6 +148,17 @@ Entries decode_body(std::string_view body, const std::string& name, std::string_
 }
 
 }  // namespace
+
+std::string limits_mark(const std::string& card) {
+  return std::string(kBeforeCard).append(card).append(kAfterCard);
+}
+
+std::string imposed_limits(const Evidence& evidence) {
+  const size_t mark = evidence.marks.rfind(kBeforeCard);
+  if (mark == std::string::npos) return {};
+  const std::string rest = evidence.marks.substr(mark + kBeforeCard.size());
+  return rest.substr(0, rest.rfind(kAfterCard));
+}
 
 void to_json(json& stored, const GpuModel& gpu) {
   stored = {{"name", gpu.name},

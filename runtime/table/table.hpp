@@ -35,6 +35,11 @@ struct Evidence {
   double bare_cufft_us = 0;  // cuFFT on its own terms, beside time_us; 0 if that was not timed
 };
 
+// The last of the marks of a run that was held to another card's limits.
+std::string limits_mark(const std::string& card);
+// The card that such a mark names. Empty if there is none.
+std::string imposed_limits(const Evidence& evidence);
+
 struct Entry {
   Workload workload;
   GpuModel gpu;

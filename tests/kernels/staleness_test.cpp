@@ -79,6 +79,15 @@ TEST(Staleness, AnotherDigestOrARecipeThatNoLongerAppliesIsStale) {
   EXPECT_TRUE(is_stale(entry_of({kRecorded[0].workload, "retired-family | x4", kRecorded[0].digest})));
 }
 
+TEST(Staleness, APlanIsDraftedUnderTheLimitsThatItsMarksName) {
+  Entry entry = entry_of({"c2c-f32-128x128", "one-pass | y16,y8x2,x16,x4 tile=1 threads=512", ""});
+  entry.evidence.marks = "shared GPU, held to b200 limits";
+  entry.evidence.source_digest = redraft(entry).digest();
+  EXPECT_FALSE(is_stale(entry));
+  entry.evidence.marks = "shared GPU, held to rtx5090 limits";  // whose blocks cannot hold 128 KiB
+  EXPECT_TRUE(is_stale(entry));
+}
+
 TEST(Staleness, APlanWithOnlyTheFirstReleasesDigestIsJudgedByItsLaunches) {
   Entry entry = entry_of({kRecorded[0].workload, kRecorded[0].recipe, "a680f64c30d20bda"});
   entry.program = redraft(entry).compiled([](const std::string&) { return make_blob("a cubin"); });

@@ -89,7 +89,11 @@ TEST_F(CampaignsEnd, ExportInstallsWhatWasMeasuredAndNeedsNoTable) {
   auto rehearsal = sample::run();
   rehearsal.rehearsed = true;
   tune(rehearsal, sample::tuned("rehearsed", 0, 0, sample::kInverse));
-  EXPECT_THAT(fftune("export --install --db fftune.db", own).errors, HasSubstr("no plan to install"));
+  auto held = sample::run();
+  held.limits = "rtx5090";
+  tune(held, sample::tuned("held", 1, 2));
+  EXPECT_THAT(fftune("export --install --include-marked --db fftune.db", own).errors,
+              AllOf(HasSubstr("not installed: 2 "), HasSubstr("no plan to install")));
   tune(sample::run(), sample::tuned("a", 1, 2));
   EXPECT_THAT(succeed("export --install --db fftune.db", own).errors, HasSubstr("installed 1 plan in own"));
   EXPECT_EQ(read_user_plans(sample::kForward).entries.at(0).evidence.recipe, "a");

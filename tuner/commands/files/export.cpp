@@ -143,7 +143,7 @@ void write_table(const Entries& entries, const std::filesystem::path& path, std:
 void install(Entries entries, std::ostream& log) {
   // Neither kind has raced the plan that it would displace.
   const size_t unfit = std::erase_if(entries, [](const Entry& entry) {
-    return entry.evidence.rehearsed || entry.evidence.marks.ends_with(" limits");
+    return entry.evidence.rehearsed || !imposed_limits(entry.evidence).empty();
   });
   if (unfit > 0) log << fmt::format("not installed: {} rehearsed or held to another card's limits\n", unfit);
   if (entries.empty())
