@@ -19,12 +19,17 @@ constexpr double kUsualChunk = 0.25;
 constexpr double kLargestChunk = 0.4;
 constexpr int kRankedClusters = 2;
 
+// Input and output are each about the spectrum's size.
+double traffic_of(const Workload& workload) {
+  return 2 * static_cast<double>(workload.bytes(workload.spectrum()));
+}
+
 // A cluster saves a trip through DRAM, and has lost within L2. It can pay where few whole grids would fit on
 // an SM, but several of its blocks do, which then fill each other's waits. The largest, which come last, do
 // best.
 void thin_out_clusters(std::vector<Decomposition>& all, const Workload& workload,
                        const DeviceLimits& limits) {
-  const bool beyond_l2 = exceeds_l2(2 * static_cast<double>(workload.bytes(workload.spectrum())), limits);
+  const bool beyond_l2 = exceeds_l2(traffic_of(workload), limits);
   for (int64_t d = std::ssize(all) - 1, kept = 0; d >= 0; --d) {
     const Pass& pass = all[d].passes[0];
     const int64_t bytes = pass.least_cells() * pass.cell_bytes();  // of a block
@@ -58,9 +63,10 @@ void rank(std::vector<RankedDecomposition>& all, const auto& candidates_for) {
 std::vector<RankedDecomposition> in_chunks(const std::vector<RankedDecomposition>& plain,
                                            const Workload& workload, const DeviceLimits& limits,
                                            size_t count) {
-  const auto bytes = static_cast<double>(workload.bytes(workload.spectrum()));
-  const double share = bytes / static_cast<double>(workload.batch * limits.model.l2_bytes);
-  if (workload.batch < 2 || share > kLargestChunk || !exceeds_l2(2 * bytes, limits)) return {};
+  const double traffic = traffic_of(workload);
+  const double share =
+      traffic / static_cast<double>(2 * workload.batch * limits.model.l2_bytes);  // of an item
+  if (workload.batch < 2 || share > kLargestChunk || !exceeds_l2(traffic, limits)) return {};
   const int64_t chunk = std::clamp<int64_t>(std::llround(kUsualChunk / share), 1,
                                             std::min<int64_t>(workload.batch / 2, kMaxKnob / 2));
 
@@ -77,7 +83,7 @@ std::vector<RankedDecomposition> in_chunks(const std::vector<RankedDecomposition
     return ranked_candidates(pass, workload.batch, roomy, count, kChunkedThreads[d % kChunkedThreads.size()]);
   });
   for (RankedDecomposition& one : found) {
-    one.cycles = chunked_cycles(one.cycles, 2 * bytes, ceil_div(workload.batch, chunk), limits);
+    one.cycles = chunked_cycles(one.cycles, traffic, ceil_div(workload.batch, chunk), limits);
     // What is used once should not push the middle results out.
     for (Candidate& first : one.candidates.front()) {
       first.schedule.chunk = static_cast<int>(chunk);
