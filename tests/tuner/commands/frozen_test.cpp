@@ -7,7 +7,7 @@
 #include "kernels/staleness.hpp"
 #include "probe/nvrtc.hpp"
 #include "runtime/support/files.hpp"
-#include "runtime/table/table.hpp"
+#include "runtime/table/table_search.hpp"
 #include "support/built.hpp"
 #include "tuner/command.hpp"
 #include "tuner/commands/files/inspect.hpp"
@@ -18,28 +18,38 @@ namespace {
 
 std::filesystem::path frozen(const std::string& name) { return in_source("plans_db/frozen") / name; }
 
-void expect_measured_plans_for(const std::string& card, const std::vector<std::string>& suites) {
+void expect_plans_for(const std::string& card, const std::vector<std::string>& suites) {
   std::vector<Workload> held;
   for (const Entry& entry : read_table(frozen(card + ".fftune"))) {
-    const Evidence& evidence = entry.evidence;
-    EXPECT_TRUE(entry.program && !evidence.rehearsed && evidence.marks.empty()) << to_string(entry.workload);
-    held.push_back(entry.workload);
+    if (entry.program) held.push_back(entry.workload);
   }
   EXPECT_THAT(held, testing::UnorderedElementsAreArray(resolve_workloads(suites)));
+}
 
-  std::ostringstream listing;
-  run_inspect(frozen(card + ".fftune"), false, listing);
-  EXPECT_TRUE(listing.str() == read_file(frozen(card + ".txt"), kMaxTableBytes))
-      << "write " << card << ".txt again with `fftune inspect`";
+// This is what checks a contributed table.
+TEST(Frozen, EveryTableIsFromUnmarkedRunsAndLiesBesideItsListing) {
+  const auto tables = tables_in(frozen(""));
+  EXPECT_THAT(tables, testing::Contains(frozen("h100.fftune")));
+  for (const std::filesystem::path& table : tables) {
+    for (const Entry& entry : read_table(table)) {
+      EXPECT_TRUE(!entry.evidence.rehearsed && entry.evidence.marks.empty())
+          << table << ": " << entry.name() << " is rehearsed or marked";
+    }
+    std::ostringstream listing;
+    run_inspect(table, false, listing);
+    const auto stored = std::filesystem::path(table).replace_extension("txt");
+    EXPECT_TRUE(listing.str() == read_file(stored, kMaxTableBytes))
+        << "write " << stored << " again with `fftune inspect`";
+  }
 }
 
 TEST(Frozen, TheH100TableHoldsFiveSuitesAndTheComplexInverses) {
   std::vector<std::string> wanted{"standard", "field", "complex", "batched", "filters"};
   for (const Workload& forward : resolve_workloads({"complex"})) wanted.push_back("i" + to_string(forward));
-  expect_measured_plans_for("h100", wanted);
+  expect_plans_for("h100", wanted);
 }
 
-TEST(Frozen, TheH200TableHoldsTheStandardSuite) { expect_measured_plans_for("h200", {"standard"}); }
+TEST(Frozen, TheH200TableHoldsTheStandardSuite) { expect_plans_for("h200", {"standard"}); }
 
 class FrozenSample : public CommandTest {
  protected:
@@ -47,8 +57,8 @@ class FrozenSample : public CommandTest {
   void SetUp() override {
     constexpr size_t kCount = 6;
     Entries fresh;
-    for (const char* table : {"h100.fftune", "h200.fftune"}) {
-      for (const Entry& entry : read_table(frozen(table))) {
+    for (const std::filesystem::path& table : tables_in(frozen(""))) {
+      for (const Entry& entry : read_table(table)) {
         if (entry.program && entry.evidence.compiler == nvrtc_identity() && !is_stale(entry))
           fresh.push_back(entry);
       }
