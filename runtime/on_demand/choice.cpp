@@ -23,6 +23,13 @@ Found gather(const Wish& wish, const Allowance& allowance, const OnDemand& on_de
   return found;
 }
 
+// A cluster takes a whole grid, where cuFFT spreads each grid of a small batch over the GPU.
+bool has_too_few_clusters(const Program& program, const Wish& wish) {
+  return std::ranges::any_of(program.variants.front().steps, [&](const Step& step) {
+    return step.cluster > 1 && step.blocks(wish.workload.batch) < wish.gpu.multiprocessors;
+  });
+}
+
 class Chooser {
  public:
   Chooser(const Wish& wish, OnDemand& on_demand, const std::function<void(const Program&)>& load)
@@ -76,6 +83,11 @@ class Chooser {
 
   bool take_program(const Match& match) {
     const Entry& entry = *match.entry;
+    if (match.rank == Rank::distant && !wish_.options.forbid_fallback &&
+        has_too_few_clusters(*entry.program, wish_)) {
+      choice_.reasons.push_back(identify(entry) + " would leave SMs idle with so small a batch");
+      return false;
+    }
     try {
       load_(*entry.program);
     } catch (const Failure& failure) {

@@ -100,6 +100,17 @@ TEST_F(PlanChoice, NearBatchServesAndAFarOneOnlyWhereNothingCanBeMade) {
   EXPECT_EQ(planner.calls, 1);
 }
 
+TEST_F(PlanChoice, FarBatchInClustersServesOnlyIfItFillsTheGpuOrCufftIsForbidden) {
+  table = {sample_table::entry("r2c-f32-8-b64")};
+  EXPECT_EQ(choice(0, "r2c-f32-8").source, FFTUNE_SOURCE_COMPATIBLE);
+  table->front().program->variants[0].steps[0].cluster = 2;  // of 8 blocks for each item, on 84 SMs
+  EXPECT_EQ(choice(0, "r2c-f32-8-b11").source, FFTUNE_SOURCE_COMPATIBLE);
+  EXPECT_EQ(choice(0, "r2c-f32-8-b10").source, FFTUNE_SOURCE_CUFFT);
+  EXPECT_THAT(choice(0, "r2c-f32-8-b10").reasons, Contains(HasSubstr("would leave SMs idle")));
+  options.forbid_fallback = 1;
+  EXPECT_EQ(choice(0, "r2c-f32-8-b10").source, FFTUNE_SOURCE_COMPATIBLE);
+}
+
 TEST_F(PlanChoice, InstalledPlanShowsAtOnceButNotThroughACallersTable) {
   choice();
   install_user_plans({sample_table::entry("r2c-f32-8-b8")});
