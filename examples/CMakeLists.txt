@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(fftune_examples LANGUAGES C CXX)
 
-find_package(fftune 0.1 REQUIRED)
+find_package(fftune 0.2 REQUIRED)
 find_package(CUDAToolkit REQUIRED)
 
 add_executable(minimal minimal.c)
