@@ -5,6 +5,7 @@ import torch
 from torch.testing import assert_close
 
 import fftune
+from fftune._torch import lone_columns
 
 
 def passes_gradient_checks(function, x):
@@ -36,6 +37,28 @@ def value_and_gradient(function, x):
     x = x.clone().requires_grad_()
     y = function(x)
     return y, torch.autograd.grad(y.sum(), x)
+
+
+@pytest.mark.parametrize("nx", [1, 6, 7, 2049, 2050])
+@pytest.mark.parametrize("dim", [0, 1])
+def test_gradients_of_short_and_long_axes_leave_the_given_one_alone(device, nx, dim):
+    x = torch.randn((3, nx) if dim else (nx, 3), dtype=torch.float64, device=device)
+    for name, data in (("rfft", x), ("irfft", torch.fft.rfft(x, dim=dim))):
+        leaf = data.detach().requires_grad_()
+        ours, theirs = (getattr(fft, name)(leaf, nx, dim) for fft in (fftune.fft, torch.fft))
+        given = torch.randn_like(theirs)
+        kept = given.clone()
+        assert_close(torch.autograd.grad(ours, leaf, given), torch.autograd.grad(theirs, leaf, kept))
+        assert torch.equal(given, kept)
+
+
+def test_first_gradient_in_a_capture_keeps_nothing_that_only_a_replay_would_fill(fake, monkeypatch):
+    monkeypatch.setattr(lone_columns, "_weights", {})
+    x = torch.randn(2, 4, 6, dtype=torch.float64)
+    for fake.capturing in (True, False):
+        ours, theirs = (value_and_gradient(functools.partial(smooth, fft), x) for fft in (fftune, torch.fft))
+        assert_close(ours, theirs)
+        assert bool(lone_columns._weights) != fake.capturing
 
 
 def test_function_transforms(device):

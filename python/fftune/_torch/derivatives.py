@@ -7,6 +7,7 @@ from torch import Tensor
 
 from . import state
 from .layouts import Transform
+from .lone_columns import scale_lone_columns
 from .routes import Route, route_for
 
 # Named after the package, so that the wheel and copies in the Hugging Face layout can share a process.
@@ -28,17 +29,11 @@ def register(name: str, schema: str, run: Any, fake: Any, function: Any) -> Any:
     return getattr(getattr(torch.ops, NAMESPACE), name).default
 
 
-def scale_lone_columns(spectrum: Tensor, axis: int, nx: int, factor: float) -> Tensor:
-    """In place, those that do not also stand for their mirror image: kx = 0, and Nyquist if nx is even."""
-    torch.ops.aten.slice.Tensor(spectrum, axis, None, None, (nx + 1) // 2).mul_(factor)
-    return spectrum
-
-
 def _adjoint(gradient: Tensor, transform: Transform) -> Tensor:
     # Each direction is the other's adjoint, except that c2r counts mirrored columns twice.
     kind, axes, nx, power, gain = transform
     if kind == "r2c":
-        gradient, gain = scale_lone_columns(gradient.clone(), axes[-1], nx, 2), gain / 2
+        gradient, gain = scale_lone_columns(gradient, axes[-1], nx, 2, may_write=False), gain / 2
     elif kind == "c2r":
         return scale_lone_columns(
             apply(gradient, Transform("r2c", axes, nx, power, 2 * gain)), axes[-1], nx, 0.5

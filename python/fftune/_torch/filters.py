@@ -10,8 +10,9 @@ from torch import Tensor
 from .. import _plans, fft
 from . import state
 from .arguments import integers, require_tensor
-from .derivatives import register, scale_lone_columns
+from .derivatives import register
 from .layouts import COMPLEX, MAX_RANK, REAL
+from .lone_columns import scale_lone_columns
 from .routes import filter_route_for
 
 # By a call's arguments, the route of one that needs no conversion.
@@ -53,7 +54,7 @@ class _Filter(torch.autograd.Function):
         if x.is_complex():
             return of_x, of_factors / math.prod(grid), None
         # The inverse counts mirrored columns twice.
-        return of_x, scale_lone_columns(of_factors * 2 / math.prod(grid), -1, grid[-1], 0.5), None
+        return of_x, scale_lone_columns(of_factors * 2 / math.prod(grid), len(grid) - 1, grid[-1], 0.5), None
 
 
 def _run(x: Tensor, factors: Tensor, grid: Sequence[int]) -> Tensor:

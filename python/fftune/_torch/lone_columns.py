@@ -1,0 +1,38 @@
+"""Scaling the columns of a half spectrum that have no mirror image: kx = 0, and Nyquist if nx is even."""
+
+from collections.abc import Hashable
+
+import torch
+from torch import Tensor
+
+from .. import _cuda, _plans
+from . import state
+
+# Up to this many values, the GPU multiplies them all sooner than the host can pick some out.
+_FEW_VALUES = 1 << 21
+# Graphs and other streams may be reading weights, so they are never freed. This bounds their memory.
+_LONGEST_NX = 2048
+
+_weights: dict[Hashable, Tensor] = {}
+
+
+def _weights_for(spectrum: Tensor, axis: int, nx: int, factor: float) -> Tensor | None:
+    if not state.is_direct(spectrum) or spectrum.numel() > _FEW_VALUES or nx > _LONGEST_NX:
+        return None
+    later_axes = spectrum.ndim - 1 - axis
+    key = (nx, factor, later_axes, spectrum.dtype, spectrum.device)
+    if key not in _weights and not _cuda.is_capturing(_plans.ordinal_of(spectrum.device)):
+        values = [factor if kx in (0, nx / 2) else 1 for kx in range(nx // 2 + 1)]
+        with torch.inference_mode(False):  # or a second derivative could not save them
+            weights = torch.tensor(values, dtype=spectrum.dtype, device=spectrum.device)
+            _weights.setdefault(key, weights.view(-1, *(1,) * later_axes))
+    return _weights.get(key)
+
+
+def scale_lone_columns(spectrum: Tensor, axis: int, nx: int, factor: float, may_write: bool = True) -> Tensor:
+    """`axis` is not negative. The result may be `spectrum` itself, changed, if `may_write`."""
+    if (weights := _weights_for(spectrum, axis, nx, factor)) is not None:
+        return spectrum * weights
+    result = spectrum if may_write else spectrum.clone()
+    torch.ops.aten.slice.Tensor(result, axis, None, None, (nx + 1) // 2).mul_(factor)
+    return result
