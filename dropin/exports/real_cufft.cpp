@@ -5,12 +5,11 @@
 #include <dlfcn.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
-#include <cstdlib>
 #include <filesystem>
 #include <memory>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -63,16 +62,6 @@ void add_search_path(const std::string& file, Paths& folders) {
   for (unsigned i = 0; i < size.dls_cnt; ++i) folders.emplace_back(entries[i].dls_name);
 }
 
-void add_wheels_beside(const std::string& file, Paths& folders) {
-  const size_t end = file.rfind("-packages/");
-  if (end == std::string::npos) return;
-  // Both may be installed. cuFFT 11 goes with CUDA 12.
-  std::array wheels{"cu13", "cufft"};
-  if (held("libcudart.so.12")) std::ranges::reverse(wheels);
-  for (const char* wheel : wheels)
-    folders.emplace_back(file.substr(0, end) + "-packages/nvidia/" + wheel + "/lib");
-}
-
 // The loader's cache holds its paths as plain strings.
 void add_cached(Paths& folders) {
   try {
@@ -108,16 +97,14 @@ void* loaded_cufft(const std::vector<LoadedObject>& objects, bool embedded) {
 
 // Where the loader or Python's finders would look, after the folders of those who are linked to cuFFT.
 void add_usual_folders(const std::vector<LoadedObject>& objects, Paths& folders) {
-  for (const LoadedObject& object : objects) add_wheels_beside(object.file, folders);
+  const Paths copies = copies_of(kCufftLibrary, surroundings_of_process());
+  const auto by_loader = std::ranges::find_if_not(copies, &fs::path::has_parent_path);
+  for (const fs::path& copy : std::span(copies.begin(), by_loader)) folders.push_back(copy.parent_path());
   add_search_path("", folders);
   add_cached(folders);
-  for (const auto& [variable, below] :
-       {std::pair{"CONDA_PREFIX", "lib"}, {"CUDA_HOME", "lib64"}, {"CUDA_PATH", "lib64"}}) {
-    if (const char* root = std::getenv(variable)) folders.push_back(fs::path(root) / below);
-  }
   for (const LoadedObject& object : objects) add_search_path(object.file, folders);  // any may have opened us
   add_search_path(own_file(), folders);
-  for (const fs::path& copy : copies_of(kCufftLibrary, {.loaded = {own_file()}})) {
+  for (const fs::path& copy : copies) {
     if (copy.has_parent_path()) folders.push_back(copy.parent_path());
   }
 }

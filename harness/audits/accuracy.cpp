@@ -112,24 +112,6 @@ void reconcile_items(const Workload& workload, Exact& input) {
   for (int64_t i = 0; i < rows.scalars(); ++i) input[i] = buffer[rows.offset(i)];
 }
 
-TrueError distance_between(const Exact& result, const Exact& reference, long double reference_scale,
-                           long double least_squares) {
-  long double error_squares = 0;
-  long double squares = 0;
-  long double worst = 0;
-  long double largest = std::sqrt(least_squares / static_cast<long double>(reference.size()));
-  for (size_t i = 0; i < reference.size(); ++i) {
-    const long double expected = reference_scale * reference[i];
-    const long double error = std::abs(result[i] - expected);
-    error_squares += error * error;
-    squares += expected * expected;
-    worst = std::max(worst, error);
-    largest = std::max(largest, std::abs(expected));
-  }
-  const auto l2 = static_cast<double>(std::sqrt(error_squares / std::max(squares, least_squares)));
-  return {l2, std::isfinite(l2) ? static_cast<double>(worst / largest) : l2};
-}
-
 }  // namespace
 
 Workload opposite(Workload workload) {
@@ -187,8 +169,22 @@ Exact run_on_gpu(const Workload& workload, const Executor& executor, const Exact
   return (workload.precision == Precision::f32 ? run_as<float> : run_as<double>)(workload, executor, input);
 }
 
-TrueError true_error(const Exact& result, const Exact& reference, long double reference_scale) {
-  return distance_between(result, reference, reference_scale, 0);
+TrueError true_error(const Exact& result, const Exact& reference, long double reference_scale,
+                     long double least_squares) {
+  long double error_squares = 0;
+  long double squares = 0;
+  long double worst = 0;
+  long double largest = std::sqrt(least_squares / static_cast<long double>(reference.size()));
+  for (size_t i = 0; i < reference.size(); ++i) {
+    const long double expected = reference_scale * reference[i];
+    const long double error = std::abs(result[i] - expected);
+    error_squares += error * error;
+    squares += expected * expected;
+    worst = std::max(worst, error);
+    largest = std::max(largest, std::abs(expected));
+  }
+  const auto l2 = static_cast<double>(std::sqrt(error_squares / std::max(squares, least_squares)));
+  return {l2, std::isfinite(l2) ? static_cast<double>(worst / largest) : l2};
 }
 
 TrueError true_error(const Workload& workload, const Exact& input, const Exact& result,
@@ -197,7 +193,7 @@ TrueError true_error(const Workload& workload, const Exact& input, const Exact& 
     return static_cast<double>(std::inner_product(values.begin(), values.end(), values.begin(), 0.0L));
   };
   const double least = workload.discards() ? least_squares_of_result(workload, squares(input)) : 0;
-  return distance_between(result, reference, 1, least);
+  return true_error(result, reference, 1, least);
 }
 
 }  // namespace fftune

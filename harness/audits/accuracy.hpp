@@ -32,7 +32,8 @@ struct TrueError {
   double max = 0;  // relative to its largest value
 };
 
-TrueError true_error(const Exact& result, const Exact& reference, long double reference_scale = 1);
+TrueError true_error(const Exact& result, const Exact& reference, long double reference_scale = 1,
+                     long double least_squares = 0);
 // Of a workload's result for this input. What it discards counts as least_squares_of_result() says.
 TrueError true_error(const Workload& workload, const Exact& input, const Exact& result,
                      const Exact& reference);

@@ -227,12 +227,6 @@ Entries decode_table(std::string_view bytes, const std::string& name, std::strin
                                                std::to_string(kTableVersion) + "; upgrade fftune");
 }
 
-std::string_view index_of(std::string_view bytes) {
-  take(bytes, kBodyAt);
-  const uint32_t index_bytes = take_word(bytes);
-  return take(bytes, index_bytes);
-}
-
 Entries read_table(const std::filesystem::path& path) {
   return decode_table(read_file(path, kMaxTableBytes), path.string());
 }

@@ -67,8 +67,6 @@ std::string encode_table(const Entries& entries);
 // entries whose workload's name starts so, in a fraction of the time, and may miss damage to the others'
 // kernels.
 Entries decode_table(std::string_view bytes, const std::string& name, std::string_view prefix = "");
-// The text of the index of a table that decode_table() has accepted.
-std::string_view index_of(std::string_view bytes);
 Entries read_table(const std::filesystem::path& path);
 
 }  // namespace fftune

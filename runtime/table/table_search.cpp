@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cstring>
 #include <iterator>
 #include <map>
 #include <mutex>
@@ -59,16 +58,10 @@ Entries installed_excerpt(const fs::path& table, const std::string& prefix) {
   static std::map<std::pair<fs::path, std::string>, Entries> excerpts;
   const std::scoped_lock lock(mutex);
   if (const auto known = excerpts.find({table, prefix}); known != excerpts.end()) return known->second;
-  // Most new shapes are in no table, and reading one would cost a third as much as cuFFT's own planning.
-  static std::map<fs::path, std::string> indexes;
-  const auto index = indexes.find(table);
-  if (index != indexes.end() &&
-      !memmem(index->second.data(), index->second.size(), prefix.data(), prefix.size()))
-    return {};
-  const MappedFile file(table);
-  Entries entries = decode_table(file.bytes(), table, prefix);
-  indexes.try_emplace(table, index_of(file.bytes()));
-  return excerpts[{table, prefix}] = std::move(entries);
+  // Most new shapes are in no table, and mapping one anew would cost a third as much as cuFFT's planning.
+  static std::map<fs::path, MappedFile> files;
+  Entries entries = decode_table(files.try_emplace(table, table).first->second.bytes(), table, prefix);
+  return entries.empty() ? entries : excerpts[{table, prefix}] = std::move(entries);
 }
 
 const Found& listed_entries() {
