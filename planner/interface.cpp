@@ -5,7 +5,7 @@
 #include "runtime/on_demand/planner_interface.hpp"
 #include "runtime/support/failure.hpp"
 
-fftune_status fftune_planner2_make(const fftune::PlannerCall* call) {
+fftune_status fftune_planner3_make(const fftune::PlannerCall* call) {
   using namespace fftune;
   fftune_status status = FFTUNE_OK;
   std::string answer;
@@ -24,8 +24,8 @@ fftune_status fftune_planner2_make(const fftune::PlannerCall* call) {
   return status;
 }
 
-const char* fftune_planner2_generator() { return fftune::kGeneratorDigest.data(); }
+const char* fftune_planner3_generator() { return fftune::kGeneratorDigest.data(); }
 
-int fftune_planner2_try_features(int count, char** arguments) {
+int fftune_planner3_try_features(int count, char** arguments) {
   return fftune::try_features({arguments + 1, arguments + count});
 }

@@ -5,6 +5,7 @@
 #include <kissfft/kissfft.hh>
 #include <vector>
 
+#include "harness/devices/host_runner.hpp"
 #include "runtime/fallback/unfused.hpp"
 #include "runtime/support/parallel.hpp"
 
@@ -100,6 +101,10 @@ class HostParts final : public Parts {
     });
   }
 
+  std::unique_ptr<Executor> load(const Program& program, const Workload& workload) const override {
+    return load_on_host(program, workload, 1);
+  }
+
   std::shared_ptr<char> allocate_zeros(size_t bytes) const override {
     return {new char[bytes](), std::default_delete<char[]>()};
   }
@@ -147,13 +152,14 @@ class HostParts final : public Parts {
 }  // namespace
 
 template <class Real>
-std::unique_ptr<Executor> host_reference(Workload workload) {
+std::unique_ptr<Executor> host_reference(Workload workload, double scale, const Program& pointwise) {
   workload.inplace = false;
-  return std::make_unique<Unfused>(without_strides(workload), 1, Terms::contract,
-                                   std::make_unique<HostParts<Real>>());
+  return make_unfused(without_strides(workload), scale, Terms::contract, std::make_shared<HostParts<Real>>(),
+                      pointwise);
 }
 
-template std::unique_ptr<Executor> host_reference<double>(Workload);
-template std::unique_ptr<Executor> host_reference<long double>(Workload);
+template std::unique_ptr<Executor> host_reference<float>(Workload, double, const Program&);
+template std::unique_ptr<Executor> host_reference<double>(Workload, double, const Program&);
+template std::unique_ptr<Executor> host_reference<long double>(Workload, double, const Program&);
 
 }  // namespace fftune

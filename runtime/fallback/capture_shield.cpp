@@ -43,9 +43,10 @@ std::shared_ptr<SharedShield> shield_for(const Workload& workload) {
 
 class ShieldedFallback final : public Executor {
  public:
-  ShieldedFallback(const Workload& workload, double scale) : shield_(shield_for(workload)) {
+  ShieldedFallback(const Workload& workload, double scale, const Program& pointwise)
+      : shield_(shield_for(workload)) {
     const std::scoped_lock lock(shield_->mutex);
-    shield_->around([&] { fallback_ = std::make_unique<Fallback>(workload, scale); });
+    shield_->around([&] { fallback_ = make_fallback(workload, scale, pointwise); });
   }
 
   ~ShieldedFallback() override {
@@ -62,7 +63,7 @@ class ShieldedFallback final : public Executor {
 
  private:
   std::shared_ptr<SharedShield> shield_;
-  std::unique_ptr<Fallback> fallback_;
+  std::unique_ptr<Executor> fallback_;
 };
 
 }  // namespace
@@ -99,10 +100,11 @@ void CaptureShield::around(const std::function<void()>& planning) const {
   planning();
 }
 
-std::unique_ptr<Executor> make_shielded_fallback(const Workload& workload, double scale) {
+std::unique_ptr<Executor> make_shielded_fallback(const Workload& workload, double scale,
+                                                 const Program& pointwise) {
   if (cufft_convolves(workload) && is_primary(current_device()))
-    return std::make_unique<ShieldedFallback>(workload, scale);
-  return std::make_unique<Fallback>(workload, scale);
+    return std::make_unique<ShieldedFallback>(workload, scale, pointwise);
+  return make_fallback(workload, scale, pointwise);
 }
 
 }  // namespace fftune

@@ -25,6 +25,7 @@ class CaptureShield {
 };
 
 // It has a shield only in the primary context, as the streams of another could not run the plan.
-std::unique_ptr<Executor> make_shielded_fallback(const Workload& workload, double scale);
+std::unique_ptr<Executor> make_shielded_fallback(const Workload& workload, double scale,
+                                                 const Program& pointwise);
 
 }  // namespace fftune

@@ -9,10 +9,9 @@ namespace fftune {
 std::unique_ptr<Parts> gpu_parts(Precision precision, bool patient = false);
 
 // cuFFT held to fftune's contract.
-class Fallback final : public Unfused {
- public:
-  Fallback(const Workload& workload, double scale)
-      : Unfused(workload, scale, Terms::contract, gpu_parts(workload.precision)) {}
-};
+inline std::unique_ptr<Executor> make_fallback(const Workload& workload, double scale,
+                                               const Program& pointwise = {}) {
+  return make_unfused(workload, scale, Terms::contract, gpu_parts(workload.precision), pointwise);
+}
 
 }  // namespace fftune

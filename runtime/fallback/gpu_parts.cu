@@ -3,6 +3,7 @@
 #include "runtime/fallback/fallback.hpp"
 #include "runtime/fallback/mode_kernels.cuh"
 #include "runtime/launch/helper_kernels.cuh"
+#include "runtime/launch/launcher.hpp"
 
 namespace fftune {
 namespace {
@@ -199,24 +200,28 @@ class GpuParts final : public Parts {
  public:
   // CUDA loads kernels lazily, which may allocate. This does it ahead of the first launch.
   explicit GpuParts(bool patient) : Parts(sizeof(Real), 2 * sizeof(Real)), patient_(patient) {
-    const auto load = [](auto* kernel) {
+    const auto preload = [](auto* kernel) {
       cudaFuncAttributes attributes{};
       check(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(kernel)),
             "load the fallback's kernels");
     };
-    load(project<Real>);
-    load(visit_modes<Real, uint32_t>);
-    load(visit_modes<Real, uint64_t>);
-    load(stage<Real, uint32_t, 1>);
-    load(stage<Real, uint64_t, 4>);
-    for (const int scalars : {1, 2, 4}) load(copy_kernel(scalars));
+    preload(project<Real>);
+    preload(visit_modes<Real, uint32_t>);
+    preload(visit_modes<Real, uint64_t>);
+    preload(stage<Real, uint32_t, 1>);
+    preload(stage<Real, uint64_t, 4>);
+    for (const int scalars : {1, 2, 4}) preload(copy_kernel(scalars));
     for (const bool wide : {false, true}) {
-      for (const bool real_factors : {false, true}) load(multiply_kernel(wide, real_factors));
+      for (const bool real_factors : {false, true}) preload(multiply_kernel(wide, real_factors));
     }
   }
 
   std::unique_ptr<Executor> plan(const Workload& leg) const override {
     return std::make_unique<CufftPlan>(leg, patient_);
+  }
+
+  std::unique_ptr<Executor> load(const Program& program, const Workload& workload) const override {
+    return std::make_unique<Launcher>(program, workload, 1);
   }
 
   std::shared_ptr<char> allocate_zeros(size_t bytes) const override {

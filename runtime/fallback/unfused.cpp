@@ -4,7 +4,7 @@
 
 namespace fftune {
 
-Unfused::Unfused(const Workload& workload, double scale, Terms terms, std::unique_ptr<Parts> parts)
+Unfused::Unfused(const Workload& workload, double scale, Terms terms, std::shared_ptr<const Parts> parts)
     : workload_(workload), scale_(scale), contract_(terms == Terms::contract), parts_(std::move(parts)) {
   // cuFFT's c2r overwrites its input, and can write past the ends of its output's rows.
   const bool shields = contract_ && workload.kind == Kind::c2r && !workload.inplace;

@@ -34,6 +34,8 @@ class Parts {
 
   // Of a transform of the whole grid, on the terms of CufftPlan.
   virtual std::unique_ptr<Executor> plan(const Workload& leg) const = 0;
+  // A program of the generator's, which was compiled for this device.
+  virtual std::unique_ptr<Executor> load(const Program& program, const Workload& workload) const = 0;
   virtual std::shared_ptr<char> allocate_zeros(size_t bytes) const = 0;
   virtual void clear(void* data, size_t bytes, CUstream_st* stream) const = 0;
   // Scales the values of a buffer and gives them another layout, or the same one in place. The ends of rows
@@ -62,10 +64,15 @@ enum class Terms : int {
   bare
 };
 
-// The fallback, the reference and the baseline.
-class Unfused : public Executor {
+// The fallback, the reference and the baseline. `pointwise` has a step for each of the workload's hooks.
+std::unique_ptr<Executor> make_unfused(const Workload& workload, double scale, Terms terms,
+                                       const std::shared_ptr<const Parts>& parts,
+                                       const Program& pointwise = {});
+
+// What that runs between hooks, where all axes are periodic.
+class Unfused final : public Executor {
  public:
-  Unfused(const Workload& workload, double scale, Terms terms, std::unique_ptr<Parts> parts);
+  Unfused(const Workload& workload, double scale, Terms terms, std::shared_ptr<const Parts> parts);
 
   size_t workspace_bytes() const override { return staging_bytes_ + plan_bytes_; }
   void enqueue(const Buffers& buffers, CUstream_st* stream) const override;
@@ -82,7 +89,7 @@ class Unfused : public Executor {
   // Whether the caller's spectrum is another than cuFFT's.
   bool moves_modes_ = workload_.middle() == Middle::none && (workload_.truncated() || workload_.adjoint);
   bool stages_in_, stages_out_;  // even for aligned pointers
-  std::unique_ptr<Parts> parts_;
+  std::shared_ptr<const Parts> parts_;
   std::unique_ptr<Executor> strided_;             // serves while nothing is staged
   std::vector<std::unique_ptr<Executor>> plans_;  // by leg
   std::shared_ptr<char> zeros_;

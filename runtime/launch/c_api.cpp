@@ -4,7 +4,8 @@
 #include "fftune/fftune.h"
 #include "runtime/launch/plan.hpp"
 
-static_assert(sizeof(fftune_workload) == 128 && sizeof(fftune_options) == 128 && sizeof(fftune_array) == 128,
+static_assert(sizeof(fftune_workload) == 128 && sizeof(fftune_options) == 128 &&
+                  sizeof(fftune_array) == 128 && sizeof(fftune_operand) == 96 && sizeof(fftune_hooks) == 64,
               "these sizes are fixed");
 
 struct fftune_table {
@@ -51,17 +52,21 @@ fftune_status fftune_workload_parse(const char* name, fftune_workload* out) {
 fftune_status fftune_workload_arrays(const char* name, fftune_array* out, size_t capacity, size_t* count) {
   return guarded([&] {
     const fftune::Workload workload = fftune::parse_workload(required(name, "name"));
-    std::vector<fftune::Operand> operands = workload.operands();
-    std::rotate(operands.begin() + fftune::kOutput, operands.begin() + fftune::kOutput + 1, operands.end());
+    const std::vector<fftune::Operand> operands = operands_of_call(workload);
     *required(count, "count") = operands.size();
     for (size_t o = 0; o < std::min(capacity, operands.size()); ++o) {
       const fftune::Operand& operand = operands[o];
-      required(out, "out")[o] = {.precision = static_cast<int32_t>(operand.precision),
-                                 .is_complex = operand.width - 1,
-                                 .bytes = static_cast<int64_t>(operand.bytes),
-                                 .inplace = workload.inplace && operand.array == fftune::kInput ? 1 : 0};
-      std::ranges::copy(operand.extents, out[o].extents);
-      std::ranges::copy(operand.strides, out[o].strides);
+      const auto [batch, nz, ny, nx] = operand.extents;
+      const auto [item, z, y, x] = operand.strides;
+      const bool inplace = workload.inplace && operand.array == fftune::kInput;
+      required(out, "out")[o] = {
+          .type = fftune::Declared{.precision = operand.precision, .width = operand.width}.type(),
+          .written = operand.access != fftune::Access::read,
+          .extents = {batch, operand.fields, nz, ny, nx},
+          .strides = {item, operand.field_stride, z, y, x},
+          .bytes = static_cast<int64_t>(operand.bytes),
+          .inplace = inplace,
+          .on_host = operand.on_host};
     }
   });
 }
@@ -96,8 +101,8 @@ fftune_status fftune_plan_create_named(const fftune_table* table, const char* na
                                        const fftune_options* options, fftune_plan** out) {
   return guarded([&] {
     *required(out, "out") = nullptr;
-    if (hooks) fftune::refuse("the argument `hooks` must be null");
-    const fftune::Workload wanted = fftune::parse_workload(required(name, "name"));
+    const fftune::Workload wanted =
+        fftune::parse_workload(required(name, "name"), hooks ? fftune::from_c(*hooks) : fftune::Hooks{});
     *out = new fftune_plan(table ? &table->entries : nullptr, wanted, options ? *options : fftune_options{});
   });
 }
@@ -132,6 +137,15 @@ fftune_status fftune_execute_filter(const fftune_plan* plan, const void* in, con
   return guarded([&] {
     check_entry_point(required(plan, "plan")->workload(), true);
     plan->execute({in, out, workspace, {factors}}, workspace_bytes, stream);
+  });
+}
+
+fftune_status fftune_execute_with(const fftune_plan* plan, void* const* operands, size_t count,
+                                  void* workspace, size_t workspace_bytes, cudaStream_t stream) {
+  return guarded([&] {
+    const std::span pointers(required(operands, "operands"), count);
+    required(plan, "plan");
+    plan->execute(buffers_of_call(plan->operands(), pointers, workspace), workspace_bytes, stream);
   });
 }
 

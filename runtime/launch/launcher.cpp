@@ -91,7 +91,7 @@ void Launcher::enqueue(const Buffers& buffers, cudaStream_t stream) const {
     const Kernel& kernel = kernels_[variant][i];
     ArgumentWords words{};
     std::array<void*, kMaxArguments> arguments{};
-    for (size_t a = 0; a < kMaxArguments; ++a) arguments[a] = &words[a];
+    for (size_t a = 0; a < step.arguments.size(); ++a) arguments[a] = &words[a];
 
     const Configuration config(step, kernel.blocks, stream);
     for (int64_t round = 0; round < step.chunks.rounds(workload_.batch); ++round) {

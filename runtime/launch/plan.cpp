@@ -1,7 +1,5 @@
 #include "runtime/launch/plan.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <tuple>
 
 #include "runtime/fallback/capture_shield.hpp"
@@ -15,10 +13,12 @@ namespace {
 
 // A shield makes cudaDeviceReset fail while the plan lives, and programs for fftune 0.1 may count on that
 // call. So only the option asks for one, and $FFTUNE_ON_DEMAND does not.
-std::unique_ptr<Executor> make_fallback(const Workload& workload, double scale, bool shielded) {
+std::unique_ptr<Executor> load_fallback(const Workload& workload, double scale, const Program& pointwise,
+                                        bool shielded) {
   require_no_blocking_capture();
   try {
-    return shielded ? make_shielded_fallback(workload, scale) : std::make_unique<Fallback>(workload, scale);
+    return shielded ? make_shielded_fallback(workload, scale, pointwise)
+                    : make_fallback(workload, scale, pointwise);
   } catch (const Failure& failure) {
     if (failure.status() != FFTUNE_ERROR_CUDA) throw;
     throw Failure(
@@ -28,67 +28,28 @@ std::unique_ptr<Executor> make_fallback(const Workload& workload, double scale, 
   }
 }
 
-bool overlap(const void* a, size_t a_bytes, const void* b, size_t b_bytes) {
-  const auto first = reinterpret_cast<uintptr_t>(a);
-  const auto second = reinterpret_cast<uintptr_t>(b);
-  return first < second + b_bytes && second < first + a_bytes;
+void require_host_memory(const void* pointer, std::string_view name) {
+  std::array<unsigned, 2> facts{};
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED};
+  std::array<void*, 2> values{facts.data(), &facts[1]};
+  check(driver().cuPointerGetAttributes(attributes.size(), attributes.data(), values.data(),
+                                        reinterpret_cast<CUdeviceptr>(pointer)),
+        "inspect a pointer");
+  if (facts[0] == CU_MEMORYTYPE_DEVICE && facts[1] == 0)
+    refuse(std::string(name) + " is declared on the host and lies on the GPU; declare it with strides of 0");
+}
+
+// A list with code is too long for a message.
+std::string how_to_tune(const Workload& workload) {
+  return (workload.code ? "; to tune it, set $FFTUNE_LOG_MISSES and run `fftune campaign LOG"
+                        : "; to tune it, run `fftune campaign " + to_string(workload)) +
+         " -o DIR --install`";
 }
 
 }  // namespace
 
-void check_options(const fftune_options& options, Precision precision) {
-  if (std::ranges::any_of(options.reserved, [](int32_t word) { return word != 0; })) {
-    refuse("fftune_options.reserved is not zero; zero the struct before filling it");
-  }
-  if (options.on_demand < FFTUNE_ON_DEMAND_NEVER || options.on_demand > FFTUNE_ON_DEMAND_STORED) {
-    refuse("fftune_options.on_demand is " + std::to_string(options.on_demand) + "; it must be -1, 0, 1 or 2");
-  }
-  if (!std::isfinite(precision == Precision::f32 ? static_cast<float>(options.scale) : options.scale)) {
-    refuse("fftune_options.scale is not a finite " + to_string(precision) + " number");
-  }
-}
-
-void check_entry_point(const Workload& workload, bool as_filter) {
-  if (workload.is_filter() == as_filter) return;
-  refuse("the plan is for " + to_string(workload) +
-         (as_filter ? ", which is no filter; run it with fftune_execute"
-                    : ", which needs factors; run it with fftune_execute_filter"));
-}
-
-void check_buffers(const Workload& workload, std::span<const Operand> operands, const Buffers& buffers,
-                   size_t workspace_given, size_t workspace_needed) {
-  using std::to_string;
-  const size_t room = std::min(buffers.workspace ? workspace_given : 0, workspace_needed);
-  for (size_t o = 0; o < operands.size(); ++o) {
-    const Operand& operand = operands[o];
-    const auto name = [&] { return std::string(operand.name); };
-    const int scalar = scalar_bytes(operand.precision);
-    if (!buffers[o]) refuse(name() + " is null");
-    if (reinterpret_cast<uintptr_t>(buffers[o]) % scalar != 0)
-      refuse(name() + " is not aligned to " + to_string(scalar) + " bytes");
-    if (buffers[o] != buffers[operand.array])
-      refuse("the plan is in place, so the input and " + name() + " must be the same pointer");
-    for (size_t earlier = 0; earlier < o; ++earlier) {
-      const Operand& other = operands[earlier];
-      if (other.array == operand.array || !overlap(buffers[o], operand.bytes, buffers[earlier], other.bytes))
-        continue;
-      const bool has_twin =
-          o == kOutput && (workload.is_filter() || !(workload.windowed() || workload.adjoint));
-      const std::string twin =
-          workload.strided() ? "in place with strides that agree" : to_string(workload) + "-inplace";
-      refuse(std::string(other.name) + " and the " + to_string(operand.bytes) + " bytes of " + name() +
-             " overlap; separate them" + (has_twin ? ", or plan " + twin : ""));
-    }
-    if (room > 0 && overlap(buffers.workspace, room, buffers[o], operand.bytes))
-      refuse("the workspace overlaps " + name());
-  }
-  if (room < workspace_needed)
-    refuse("the workspace has " + to_string(room) + " bytes and the plan needs " +
-           to_string(workspace_needed));
-}
-
 DevicePlan::DevicePlan(const Entries* table, const Workload& workload, const fftune_options& options)
-    : workload_(workload), operands_(workload.operands()) {
+    : workload_(workload), operands_(operands_of_call(workload)) {
   check_options(options, workload.precision);
   const ExitHold hold;
   device_ = current_device();
@@ -114,17 +75,19 @@ void DevicePlan::load(const Entries* table, const fftune_options& options) {
   const std::string subject = to_string(workload_) + " on " + device_.model.name + ": ";
   std::string reasons;
   for (const std::string& reason : choice_.reasons) reasons += "; " + reason;
-  if (choice_.miss && choice_.reason != FFTUNE_REASON_BEYOND_KERNELS)
-    reasons += "; to tune it, run `fftune campaign " + to_string(workload_) + " -o DIR --install`";
+  if (choice_.miss && choice_.reason != FFTUNE_REASON_BEYOND_KERNELS) reasons += how_to_tune(workload_);
   if (executor_) {
     description_ = subject + choice_.description + reasons;
     return;
   }
   try {
     if (options.forbid_fallback) throw Failure(FFTUNE_ERROR_NO_PLAN, "the options forbid cuFFT");
+    if (workload_.code && !choice_.pointwise)
+      throw Failure(FFTUNE_ERROR_NO_PLAN, "no stored plan holds this code, and there is no compiler for it");
     if (!options.skip_fallback) {
       if (!witness_) witness_.emplace();
-      executor_ = make_fallback(workload_, scale, options.on_demand > FFTUNE_ON_DEMAND_DEFAULT);
+      executor_ = load_fallback(workload_, scale, choice_.pointwise.value_or(Program{}),
+                                options.on_demand > FFTUNE_ON_DEMAND_DEFAULT || workload_.code);
     }
   } catch (const Failure& failure) {
     throw Failure(failure.status(), subject + failure.what() + reasons);
@@ -194,7 +157,9 @@ void DevicePlan::execute(const Buffers& buffers, size_t workspace_bytes, cudaStr
   const size_t needed = executor_->workspace_bytes();
   check_buffers(workload_, operands_, buffers, workspace_bytes, needed);
   require_context();
-  for (size_t o = 0; o < operands_.size(); ++o) require_device_memory(buffers[o], operands_[o].name, stream);
+  for (const Operand& operand : operands_)
+    operand.on_host ? require_host_memory(buffers[operand.slot], operand.name)
+                    : require_device_memory(buffers[operand.slot], operand.name, stream);
   if (needed > 0) require_device_memory(buffers.workspace, "the workspace", stream);
   executor_->enqueue(buffers, stream);
 }

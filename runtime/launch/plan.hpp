@@ -1,9 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <string>
 
+#include "runtime/launch/arguments.hpp"
 #include "runtime/model/executor.hpp"
 #include "runtime/on_demand/choice.hpp"
 #include "runtime/support/cuda.hpp"
@@ -22,6 +22,7 @@ class DevicePlan {
   void execute(const Buffers& buffers, size_t workspace_bytes, cudaStream_t stream) const;
 
   const Workload& workload() const { return workload_; }
+  const std::vector<Operand>& operands() const { return operands_; }
   size_t workspace_bytes() const { return executor_ ? executor_->workspace_bytes() : 0; }
   const Choice& choice() const { return choice_; }
   const std::string& description() const { return description_; }
@@ -33,22 +34,12 @@ class DevicePlan {
   void require_device_memory(const void* pointer, std::string_view name, cudaStream_t stream) const;
 
   Workload workload_;
-  std::vector<Operand> operands_;
+  std::vector<Operand> operands_;  // as a call gives them
   CurrentDevice device_;
   std::optional<ContextWitness> witness_;  // none until something is loaded
   std::unique_ptr<Executor> executor_;     // null where the fallback was skipped
   Choice choice_;
   std::string description_;
 };
-
-// Throws unless the options are in range for the precision.
-void check_options(const fftune_options& options, Precision precision);
-
-// Throws if a filter is run as a transform, or a transform as a filter.
-void check_entry_point(const Workload& workload, bool as_filter);
-
-// Throws unless the pointers are set, aligned to a scalar and disjoint, and the workspace is long enough.
-void check_buffers(const Workload& workload, std::span<const Operand> operands, const Buffers& buffers,
-                   size_t workspace_given, size_t workspace_needed);
 
 }  // namespace fftune

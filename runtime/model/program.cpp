@@ -1,6 +1,7 @@
 #include "runtime/model/program.hpp"
 
 #include <bit>
+#include <cstring>
 #include <limits>
 
 #include "runtime/support/failure.hpp"
@@ -69,6 +70,15 @@ ArgumentWords bind_arguments(const Step& step, const Workload& workload, double 
         return address(buffers[kFactors]);
       case Role::round:
         return round;
+      case Role::operand:
+        return address(buffers[kFirstDeclared + argument.value]);
+      case Role::scalar: {
+        const size_t size = scalar_bytes(workload.code->operands[argument.value / 2].precision);
+        const auto* parts = static_cast<const char*>(buffers[kFirstDeclared + argument.value / 2]);
+        uint64_t bits = 0;
+        std::memcpy(&bits, parts + argument.value % 2 * size, size);
+        return bits;
+      }
       case Role::literal:
         break;
     }

@@ -18,7 +18,7 @@ using Blob = std::shared_ptr<const std::string>;
 inline Blob make_blob(std::string bytes) { return std::make_shared<const std::string>(std::move(bytes)); }
 
 constexpr size_t kWorkspaceAlignment = 256;
-constexpr size_t kMaxArguments = 16;
+constexpr size_t kMaxArguments = 16 + 2 * kMaxDeclared;
 
 constexpr int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
 constexpr int64_t round_up(int64_t a, int64_t multiple) { return ceil_div(a, multiple) * multiple; }
@@ -34,9 +34,11 @@ enum class Role : int {
   literal = 6,    // `value`, as an integer of 32 or 64 bits
   factors = 7,    // of a product
   round = 8,      // the number of this launch of a chunked step, from 0
+  operand = 9,    // the array that the hooks declare as number `value`
+  scalar = 10,    // of their operand `value / 2` on the host: the real part or, if that is odd, the imaginary
 };
 
-constexpr Role kLastRole = Role::round;
+constexpr Role kLastRole = Role::scalar;
 
 struct Argument {
   Role role = Role::input;
@@ -85,7 +87,7 @@ struct Step {
 
 // The steps that serve pointers of at least these alignments.
 struct Variant {
-  std::vector<int> alignments;  // by operand
+  std::vector<int> alignments;  // by slot
   std::vector<Step> steps;
 };
 
@@ -102,13 +104,13 @@ struct Buffers {
   const void* in = nullptr;
   void* out = nullptr;
   void* workspace = nullptr;
-  std::array<const void*, kMaxOperands - kFactors> further{};  // the operands after the output
+  std::array<const void*, kMaxOperands - kFactors> further{};  // the slots after the output
 
-  void* operator[](size_t operand) const {
-    return operand == kOutput ? out : const_cast<void*>(operand == kInput ? in : further[operand - kFactors]);
+  void* operator[](size_t slot) const {
+    return slot == kOutput ? out : const_cast<void*>(slot == kInput ? in : further[slot - kFactors]);
   }
-  void set(size_t operand, void* data) {
-    operand == kOutput ? out = data : (operand == kInput ? in : further[operand - kFactors]) = data;
+  void set(size_t slot, void* data) {
+    slot == kOutput ? out = data : (slot == kInput ? in : further[slot - kFactors]) = data;
   }
 };
 

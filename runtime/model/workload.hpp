@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <compare>
 #include <cstddef>
@@ -11,7 +12,8 @@
 
 #include "fftune/fftune.h"
 #include "runtime/model/band.hpp"
-#include "runtime/model/rows.hpp"
+#include "runtime/model/basis.hpp"
+#include "runtime/model/hooks.hpp"
 
 namespace fftune {
 
@@ -21,20 +23,18 @@ enum class Kind : int {
   c2c = FFTUNE_C2C,
   ic2c = FFTUNE_IC2C,
   filter = FFTUNE_FILTER,
-  cfilter = FFTUNE_CFILTER
+  cfilter = FFTUNE_CFILTER,
+  r2r  // which only a name can say
 };
-enum class Precision : int { f32 = FFTUNE_F32, f64 = FFTUNE_F64 };
 
 std::string to_string(Kind kind);
-std::string to_string(Precision precision);
-constexpr int scalar_bytes(Precision precision) { return precision == Precision::f32 ? 4 : 8; }
 
 // Batch, z, y and x, in the elements of one side: scalars where it is real, else complex values.
 using Strides = std::array<int64_t, 4>;
 
-// Places in the list of a workload's operands.
-constexpr size_t kInput = 0, kOutput = 1, kFactors = 2;
-constexpr size_t kMaxOperands = 3;
+// The slots of a call's pointers. A workload with hooks leaves some of the first three empty.
+constexpr size_t kInput = 0, kOutput = 1, kFactors = 2, kFirstDeclared = 3;
+constexpr size_t kMaxOperands = kFirstDeclared + kMaxDeclared;
 
 // What a call does to an array. To `update` is to read it and leave other values.
 enum class Access : int { read, update, write };
@@ -43,13 +43,16 @@ enum class Access : int { read, update, write };
 struct Operand {
   std::string_view name;
   Access access;
-  size_t array;  // its own place in the list, or the input's for an output in place
+  size_t slot;
+  size_t array;  // its own slot, or the input's for an output in place
   Precision precision;
   int width;                       // scalars in an element
   std::array<int64_t, 4> extents;  // batch, z, y and x
   Strides strides;
-  Rows rows;     // the same layout, in scalars
-  size_t bytes;  // gaps included
+  Rows rows;                             // the same layout, in scalars, with each value that broadcasts once
+  size_t bytes;                          // gaps included
+  int64_t fields = 1, field_stride = 0;  // or components, between the batch and z
+  bool on_host = false;                  // a scalar
 
   int element_bytes() const { return width * scalar_bytes(precision); }
   // By all items of the batch.
@@ -57,7 +60,7 @@ struct Operand {
 };
 
 // What is done to the spectrum between a forward transform and its inverse. With none, only one of them runs.
-enum class Middle : int { none, product };
+enum class Middle : int { none, product, code };
 
 struct Workload {
   Kind kind = Kind::r2c;
@@ -72,49 +75,71 @@ struct Workload {
   // An r2c or c2r that is the adjoint of the other. The columns with a mirror image, 0 < kx < nx / 2, are
   // doubled by such an r2c, and count once in such a c2r.
   bool adjoint = false;
+  std::array<Basis, 3> basis{};  // z, y and x
+  std::array<int, 2> fields{};   // that go in and come out; zero without -fields
+  UserCode code;
 
   // For names and the public interface. What a plan does is in middle(), legs() and operands().
   bool is_filter() const { return kind == Kind::filter || kind == Kind::cfilter; }
-  Middle middle() const { return is_filter() ? Middle::product : Middle::none; }
-  bool real() const { return kind == Kind::r2c || kind == Kind::c2r || kind == Kind::filter; }
+  Middle middle() const {
+    return !is_filter() ? Middle::none : code.has(Moment::middle) ? Middle::code : Middle::product;
+  }
+  bool real() const { return kind != Kind::c2c && kind != Kind::ic2c && kind != Kind::cfilter; }
+  // Whether some axis is a cosine or a sine, and whether all are.
+  bool walled() const { return basis != std::array<Basis, 3>{}; }
+  bool real_modes() const { return std::ranges::count(basis, Basis::fft) == 0; }
+  // Of z, y and x, the one along which the spectrum is stored only up to N / 2; or -1.
+  int halved_axis() const;
+  int64_t fields_at(bool output) const { return std::max(fields[output ? 1 : 0], 1); }
+  int64_t most_fields() const { return std::max(fields_at(false), fields_at(true)); }
   bool inverse() const { return kind == Kind::c2r || kind == Kind::ic2c; }
   bool strided() const { return in_strides != Strides{} || out_strides != Strides{}; }
   // With zeros, from data that is smaller than the grid.
-  bool padded() const { return data_extents() != std::array{nz, ny, nx}; }
+  bool padded() const { return data_extents() != grid(); }
   // To some of its modes.
-  bool truncated() const { return mode_extents() != std::array{nz, ny, nf()}; }
+  bool truncated() const { return mode_extents() != whole_modes(); }
   bool windowed() const { return padded() || truncated(); }
   // Whether its result is a part of what the whole grid would give.
   bool discards() const { return inverse() ? padded() : truncated(); }
   // A dense transform of the whole grid, which is all that version 1 of tables and databases can name.
-  bool plain() const { return middle() == Middle::none && !strided() && !windowed() && !adjoint; }
+  bool plain() const {
+    return middle() == Middle::none && !strided() && !windowed() && !adjoint && !walled() && !code;
+  }
+  std::array<int64_t, 3> grid() const { return {nz, ny, nx}; }
   int64_t points() const { return nz * ny * nx; }
-  // Complex values in a row of the spectrum.
-  int64_t nf() const { return real() ? nx / 2 + 1 : nx; }
-  // The extents without leading axes of length 1.
+  // The extents of the whole spectrum, and the values in one of its rows.
+  std::array<int64_t, 3> whole_modes() const;
+  int64_t nf() const { return halved_axis() == 2 ? nx / 2 + 1 : nx; }
+  // The extents without leading axes that do nothing.
   std::vector<int64_t> shape() const;
   // z, y and x of the signal, and of the spectrum or the factors, as the caller stores them.
   std::array<int64_t, 3> data_extents() const;
   std::array<int64_t, 3> mode_extents() const;
   // The modes that are kept along z, y and x.
   std::array<Band, 3> bands() const;
-  // Also where they are dense or in place.
+  // Whether a hook runs on the spectrum, and over which points.
+  bool is_spectral(Moment moment) const {
+    return is_filter() ? moment == Moment::middle : inverse() == (moment == Moment::before);
+  }
+  Extents5 extents_at(Moment moment) const;
+  // Also where they are dense or in place. With fields, the first is that between fields.
   Strides input_strides() const;
   Strides output_strides() const;
 
   // Of the whole grid, and dense.
-  Rows spectrum() const { return {batch * nz * ny, 2 * nf(), 2 * nf()}; }
-  // The rows of single operands. Only a product has factors.
+  Rows spectrum() const;
+  // The rows of single operands, or of what a hook stands for. Only a product has factors.
   Rows input() const;
   Rows output() const;
   Rows factors() const;
   // From the buffer's start to its end, gaps included.
   size_t bytes(const Rows& rows) const;
 
+  // In the order of their slots.
   std::vector<Operand> operands() const;
   // The bytes of them that a call reads, plus those that it writes.
   size_t traffic() const;
-  // Its transforms of the whole grid, in order. They are plain.
+  // Its transforms of the whole grid, in order. They have no windows, strides or code.
   std::vector<Workload> legs() const;
 
   // What this workload's plan computes when it is run on `items` items. The strides stay, so there is none
@@ -131,7 +156,7 @@ inline Workload without_strides(Workload workload) {
 }
 
 // Stands for a stored workload that this build does not know, and equals none that it does.
-constexpr Workload kUnknownWorkload{.nx = 0};
+inline const Workload kUnknownWorkload{.nx = 0};
 
 // Points times batch. Far beyond any GPU's memory, and far below where byte counts overflow.
 constexpr int64_t kMaxElements = int64_t{1} << 40;
@@ -142,11 +167,25 @@ constexpr int64_t kMaxElements = int64_t{1} << 40;
 // itself.
 Workload checked(const Workload& workload);
 
-// KIND-PRECISION-SHAPE[-fromSHAPE][-keepSHAPE][-real][-adjoint][-bBATCH][-inSTRIDES][-outSTRIDES][-inplace]
-Workload parse_workload(std::string_view name);
+// The same with these hooks in place of any others, and with the strides of all their arrays spelt out.
+Workload with_hooks(Workload workload, Hooks hooks);
+Extents5 dense_strides(const Extents5& extents);
+// What checked() and operands() leave to declared_operands.cpp.
+void require_valid_code(const Workload& workload);
+Operand declared_operand(const Workload& workload, size_t number);
+
+constexpr std::string_view kGrammar =
+    "KIND-PRECISION-SHAPE[-BASIS][-fromSHAPE][-keepSHAPE][-fieldsK[toM]][-real][-adjoint][-codeDIGEST][-"
+    "bBATCH]"
+    "[-inSTRIDES][-outSTRIDES][-inplace]";
+
+// A name, or what to_line() gives. The digest in a name is replaced by that of the hooks.
+Workload parse_workload(std::string_view name, const Hooks& hooks = {});
 // None for a name that this build does not know, such as a newer fftune may have stored.
 std::optional<Workload> known_workload(std::string_view name);
 std::string to_string(const Workload& workload);
+// All of it as one line of text: its name or, with hooks, a JSON object.
+std::string to_line(const Workload& workload);
 
 Workload from_c(const fftune_workload& workload);
 // Throws for what only a name can say.

@@ -11,9 +11,11 @@
 namespace fftune {
 namespace {
 
-constexpr std::array<std::string_view, 6> kKinds{"r2c", "c2r", "c2c", "ic2c", "filter", "cfilter"};
+constexpr std::array<std::string_view, 7> kKinds{"r2c", "c2r", "c2c", "ic2c", "filter", "cfilter", "r2r"};
 constexpr std::array<std::string_view, 2> kPrecisions{"f32", "f64"};
-constexpr size_t kMaxNameLength = 192;
+constexpr std::array<std::string_view, 9> kBases{"fft",  "dct1", "dct2", "dct3", "dct4",
+                                                 "dst1", "dst2", "dst3", "dst4"};
+constexpr size_t kMaxNameLength = 224;
 
 std::string quote(std::string_view text) { return "'" + std::string(text) + "'"; }
 
@@ -53,7 +55,28 @@ std::string joined(std::span<const int64_t> values) {
   return text;
 }
 
-Workload parse_fields(std::vector<std::string_view> fields) {
+std::array<Basis, 3> parse_basis(std::string_view text, size_t rank) {
+  std::array basis{Basis::none, Basis::none, Basis::none};
+  const auto names = split(text, 'x');
+  for (size_t a = 0; a < names.size(); ++a) {
+    const auto* found = std::ranges::find(kBases, names[a]);
+    if (names.size() != rank || found == kBases.end())
+      refuse("the basis is " + quote(text) + "; it needs fft, dct1 to dct4 or dst1 to dst4 for each axis");
+    std::span(basis).last(rank)[a] = static_cast<Basis>(found - kBases.begin());
+  }
+  return basis;
+}
+
+std::array<int, 2> parse_field_counts(std::string_view text) {
+  const size_t to = text.find("to");
+  const int64_t in = parse_integer(text.substr(0, to)).value_or(0);
+  const int64_t out = to == std::string_view::npos ? in : parse_integer(text.substr(to + 2)).value_or(0);
+  if (std::min(in, out) < 1 || std::max(in, out) > kMaxFields)
+    refuse("-fields is " + quote(text) + "; it needs one count from 1 to 9, or two as in -fields1to3");
+  return {static_cast<int>(in), static_cast<int>(out)};
+}
+
+Workload parse_fields(std::vector<std::string_view> fields, const Hooks& hooks) {
   const auto take_flag = [&](std::string_view word) {
     const bool found = fields.size() > 3 && fields.back() == word;
     if (found) fields.pop_back();
@@ -69,19 +92,21 @@ Workload parse_fields(std::vector<std::string_view> fields) {
   const auto out = take("out");
   const auto in = take("in");
   if (const auto batch = take("b")) workload.batch = parse_size(*batch, "the batch");
+  if (take("code") && hooks.code == Hooks{}.code)
+    refuse(
+        "a name has only the digest of its code; give the hooks too, or the line that a log or list holds");
   workload.adjoint = take_flag("adjoint");
   workload.real_factors = take_flag("real");
+  if (const auto counts = take("fields")) workload.fields = parse_field_counts(*counts);
   const auto keep = take("keep");
   const auto from = take("from");
-  if (fields.size() != 3) {
-    refuse(
-        "expected KIND-PRECISION-SHAPE[-fromSHAPE][-keepSHAPE][-real][-adjoint][-bBATCH][-inSTRIDES]"
-        "[-outSTRIDES][-inplace], as in r2c-f32-96x96x144");
-  }
+  const std::string_view basis = fields.back();
+  const bool has_basis = take("fft") || take("dct") || take("dst");
+  if (fields.size() != 3) refuse("expected " + std::string(kGrammar) + ", as in r2c-f32-96x96x144");
 
   const auto* kind = std::ranges::find(kKinds, fields[0]);
   if (kind == kKinds.end())
-    refuse("the kind is " + quote(fields[0]) + "; use r2c, c2r, c2c, ic2c, filter or cfilter");
+    refuse("the kind is " + quote(fields[0]) + "; use r2c, c2r, c2c, ic2c, r2r, filter or cfilter");
   workload.kind = static_cast<Kind>(kind - kKinds.begin());
 
   const auto* precision = std::ranges::find(kPrecisions, fields[1]);
@@ -91,6 +116,7 @@ Workload parse_fields(std::vector<std::string_view> fields) {
   auto axes = split(fields[2], 'x');
   if (axes.size() > 3) refuse("the shape has " + std::to_string(axes.size()) + " axes; use one to three");
   const size_t rank = axes.size();
+  if (has_basis) workload.basis = parse_basis(basis, rank);
   if (in) workload.in_strides = parse_strides(*in, rank, "-in");
   if (out) workload.out_strides = parse_strides(*out, rank, "-out");
   if (from) workload.from = parse_part(*from, rank, "-from", "length");
@@ -99,7 +125,7 @@ Workload parse_fields(std::vector<std::string_view> fields) {
   workload.nz = parse_size(axes[0], "nz");
   workload.ny = parse_size(axes[1], "ny");
   workload.nx = parse_size(axes[2], "nx");
-  return checked(workload);
+  return with_hooks(workload, hooks);
 }
 
 }  // namespace
@@ -110,12 +136,16 @@ std::string to_string(Precision precision) {
   return std::string(kPrecisions.at(static_cast<size_t>(precision)));
 }
 
-Workload parse_workload(std::string_view name) {
+Workload parse_workload(std::string_view name, const Hooks& hooks) {
+  if (name.starts_with('{') && hooks.code == Hooks{}.code) {
+    const HookedName parsed = parse_hooks(name);
+    if (!parsed.name.starts_with('{')) return parse_workload(parsed.name, parsed.hooks);
+  }
   if (name.size() > kMaxNameLength) {
     refuse("a workload name has at most " + std::to_string(kMaxNameLength) + " characters");
   }
   try {
-    return parse_fields(split(name, '-'));
+    return parse_fields(split(name, '-'), hooks);
   } catch (const Failure& failure) {
     refuse("workload " + quote(name) + ": " + failure.what());
   }
@@ -133,10 +163,15 @@ std::string to_string(const Workload& workload) {
   std::string name = to_string(workload.kind) + "-" + to_string(workload.precision);
   const std::vector<int64_t> shape = workload.shape();
   name += "-" + joined(shape);
+  for (size_t a = 3 - shape.size(); workload.walled() && a < 3; ++a)
+    name.append(a == 3 - shape.size() ? "-" : "x").append(kBases.at(static_cast<size_t>(workload.basis[a])));
   if (workload.padded()) name += "-from" + joined(std::span(workload.from).last(shape.size()));
   if (workload.truncated()) name += "-keep" + joined(std::span(workload.keep).last(shape.size()));
+  const auto [in, out] = workload.fields;
+  if (in > 0) name += "-fields" + std::to_string(in) + (in == out ? "" : "to" + std::to_string(out));
   if (workload.real_factors) name += "-real";
   if (workload.adjoint) name += "-adjoint";
+  if (workload.code) name += "-code" + workload.code.digest();
   if (workload.batch > 1) name += "-b" + std::to_string(workload.batch);
   for (const auto& [side, strides] :
        {std::pair("-in", workload.in_strides), {"-out", workload.out_strides}}) {
@@ -146,6 +181,11 @@ std::string to_string(const Workload& workload) {
   return workload.inplace ? name + "-inplace" : name;
 }
 
+std::string to_line(const Workload& workload) {
+  if (!workload.code) return to_string(workload);
+  return R"({"workload":")" + to_string(workload) + "\"," + std::string(workload.code.text().substr(1));
+}
+
 Workload from_c(const fftune_workload& workload) {
   const auto require_below = [](int64_t value, size_t limit, const std::string& field) {
     if (value < 0 || std::cmp_greater_equal(value, limit)) {
@@ -153,7 +193,7 @@ Workload from_c(const fftune_workload& workload) {
              std::to_string(limit - 1));
     }
   };
-  require_below(workload.kind, kKinds.size(), "kind");
+  require_below(workload.kind, FFTUNE_CFILTER + 1, "kind");
   require_below(workload.precision, kPrecisions.size(), "precision");
   require_below(workload.inplace, 2, "inplace");
   require_below(workload.real_factors, 2, "real_factors");
@@ -179,9 +219,11 @@ Workload from_c(const fftune_workload& workload) {
 }
 
 fftune_workload to_c(const Workload& workload) {
-  if (workload.truncated() || workload.adjoint || (workload.padded() && !workload.is_filter())) {
+  if (workload.truncated() || workload.adjoint || workload.walled() || workload.code ||
+      (workload.padded() && !workload.is_filter())) {
     refuse("workload " + quote(to_string(workload)) +
-           ": an fftune_workload cannot hold -keep, -adjoint or a transform's -from; give the name to "
+           ": an fftune_workload cannot hold a basis, code, -keep, -adjoint or a transform's -from; give the "
+           "name to "
            "fftune_plan_create_named");
   }
   fftune_workload result{.kind = static_cast<int32_t>(workload.kind),

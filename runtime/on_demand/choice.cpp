@@ -35,7 +35,12 @@ bool has_too_few_clusters(const Program& program, const Wish& wish) {
 class Chooser {
  public:
   Chooser(const Wish& wish, OnDemand& on_demand, const std::function<void(const Program&)>& load)
-      : wish_(wish), on_demand_(on_demand), load_(load), allowance_(allowance_for(wish.options.on_demand)) {}
+      : wish_(wish),
+        on_demand_(on_demand),
+        load_(load),
+        allowance_(allowance_for(wish.workload.code && wish.options.on_demand == FFTUNE_ON_DEMAND_DEFAULT
+                                     ? FFTUNE_ON_DEMAND_ALLOWED
+                                     : wish.options.on_demand)) {}
 
   Choice choose() && {
     const Found found = gather(wish_, allowance_, on_demand_);
@@ -68,12 +73,28 @@ class Chooser {
   }
 
   bool take_new() {
-    if (raced_) return false;
+    if (raced_ || !compile_hooks()) return false;
     const std::optional<Entry> made = make();
     if (!made) return false;
     if (take({&*made, FFTUNE_SOURCE_ON_DEMAND, Rank::on_demand})) return true;
     if (!raced_) settle(FFTUNE_REASON_PLANNING_FAILED, choice_.reasons.back());
     return false;
+  }
+
+  // Whether or not they will be fused. Code that does not compile is the caller's error.
+  bool compile_hooks() {
+    if (!wish_.workload.code || choice_.pointwise) return true;
+    try {
+      choice_.pointwise =
+          on_demand_.planner()
+              .make({.workload = wish_.workload, .gpu = wish_.gpu, .only_pointwise = true}, {})
+              .pointwise;
+      return true;
+    } catch (const Failure& failure) {
+      if (failure.status() == FFTUNE_ERROR_ARGUMENT) throw;
+      give_up(FFTUNE_REASON_PLANNING_FAILED, failure.what());
+      return false;
+    }
   }
 
   std::optional<Entry> make() {
@@ -104,6 +125,7 @@ class Chooser {
 
   bool take_verdict(const Match& match) {
     const Entry& entry = *match.entry;
+    if (entry.pointwise) choice_.pointwise = entry.pointwise;
     if (entry.evidence.on_demand && allowance_.seconds > 0 && !on_demand_.planner().upholds(entry.evidence))
       return false;
     raced_ = raced_ || match.rank == Rank::on_demand;
@@ -133,8 +155,8 @@ class Chooser {
     choice_.entry = entry;
     if (match.rank < Rank::distant) settle(FFTUNE_REASON_NONE, "");
     // A program that did not ask for plans on demand may not know that value.
-    const bool disguised =
-        match.source == FFTUNE_SOURCE_ON_DEMAND && wish_.options.on_demand <= FFTUNE_ON_DEMAND_DEFAULT;
+    const bool disguised = match.source == FFTUNE_SOURCE_ON_DEMAND && !wish_.workload.code &&
+                           wish_.options.on_demand <= FFTUNE_ON_DEMAND_DEFAULT;
     choice_.source = disguised ? FFTUNE_SOURCE_COMPATIBLE : match.source;
     choice_.miss = choice_.miss && match.rank != Rank::tuned;
     choice_.description = quality(match.source) + ", from " + identify(entry) + " in " + entry.origin + ": " +

@@ -18,7 +18,8 @@ struct Wish {
 };
 
 struct Choice {
-  std::optional<Entry> entry;  // that decided; it has no program where cuFFT won
+  std::optional<Entry> entry;        // that decided; it has no program where cuFFT won
+  std::optional<Program> pointwise;  // with which hooks can run round cuFFT
   fftune_source source = FFTUNE_SOURCE_CUFFT;
   bool miss = true;
   std::string description;                    // empty for cuFFT

@@ -10,8 +10,8 @@ namespace {
 
 struct PlannerLibrary {
   SharedLibrary library{{(private_folder() / "libfftune-planner.so").c_str()}, FFTUNE_ERROR_NO_PLAN};
-  FFTUNE_IMPORT(fftune_planner2_make);
-  FFTUNE_IMPORT(fftune_planner2_generator);
+  FFTUNE_IMPORT(fftune_planner3_make);
+  FFTUNE_IMPORT(fftune_planner3_generator);
 };
 
 class InstalledPlanner final : public Planner {
@@ -19,9 +19,10 @@ class InstalledPlanner final : public Planner {
   Entry make(const Order& order, const std::filesystem::path& markers) override {
     if (!order.landlord) require_no_blocking_capture();
     cufft_version();  // the planner then finds this copy loaded, whatever its own search path
-    const std::string name = to_string(order.workload);
+    const std::string name = to_line(order.workload);
     std::string reply;
     const PlannerCall call{.workload = name.c_str(),
+                           .only_pointwise = order.only_pointwise,
                            .markers = markers.c_str(),
                            .workspace_limit = order.workspace_limit,
                            .landlord = order.landlord,
@@ -30,7 +31,7 @@ class InstalledPlanner final : public Planner {
                            .reply = [](void* text, const char* bytes, size_t size) {
                              static_cast<std::string*>(text)->assign(bytes, size);
                            }};
-    const fftune_status status = library().fftune_planner2_make(&call);
+    const fftune_status status = library().fftune_planner3_make(&call);
     if (status != FFTUNE_OK) throw Failure(status, reply);
     return decode_table(reply, "this process").at(0);
   }
@@ -38,7 +39,7 @@ class InstalledPlanner final : public Planner {
   bool upholds(const Evidence& verdict) override {
     try {
       return verdict.cufft == cufft_version() &&
-             verdict.source_digest == library().fftune_planner2_generator();
+             verdict.source_digest == library().fftune_planner3_generator();
     } catch (const Failure&) {
       return true;  // no race could be held
     }

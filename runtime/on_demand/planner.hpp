@@ -10,6 +10,7 @@ struct Order {
   GpuModel gpu;  // the current one
   size_t workspace_limit = kAnyWorkspace;
   Landlord* landlord = nullptr;
+  bool only_pointwise = false;  // as in PlannerCall
 };
 
 // What makes plans on demand.

@@ -79,7 +79,7 @@ Lookup look_up(const Entries& entries, const Workload& workload, const GpuModel&
       return entry.program ? "needs too large a workspace"
                            : "holds no kernels, as cuFFT beat those with little workspace";
     if (entry.program) return launch_obstacle(*entry.program, workload.batch, shared_bytes_per_block);
-    return entry.gpu == gpu ? "" : "holds no kernels, as cuFFT won there";
+    return entry.gpu == gpu || entry.pointwise ? "" : "holds no kernels, as cuFFT won there";
   };
   const auto match = [&](const Entry& entry) -> Match {
     if (entry.evidence.rehearsed) return {&entry, FFTUNE_SOURCE_REHEARSED, Rank::rehearsed};

@@ -16,7 +16,7 @@ bool log_miss(const Workload& workload) {
   static std::set<Workload> logged;
   const std::scoped_lock lock(mutex);
   if (logged.contains(workload)) return true;
-  if (!append_to_list(path, [&] { return to_string(workload) + "\n"; })) return false;
+  if (!append_to_list(path, [&] { return to_line(workload) + "\n"; })) return false;
   logged.insert(workload);
   return true;
 }

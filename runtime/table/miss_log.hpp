@@ -4,7 +4,7 @@
 
 namespace fftune {
 
-// Appends the workload's name to $FFTUNE_LOG_MISSES, once per process. Returns false if that failed.
+// Appends the workload's line to $FFTUNE_LOG_MISSES, once per process. Returns false if that failed.
 bool log_miss(const Workload& workload);
 
 }  // namespace fftune

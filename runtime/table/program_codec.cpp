@@ -22,6 +22,10 @@ struct Feature {
   bool (*used_by)(const Step& step);
 };
 
+bool names_operands(const Step& step) {
+  return std::ranges::any_of(step.arguments, [](const Argument& one) { return one.role >= Role::operand; });
+}
+
 constexpr std::array kFeatures{
     Feature{"launch", [](const Step&) { return true; }},
     Feature{"chunks", [](const Step& step) { return step.chunks.items > 0; }},
@@ -30,6 +34,7 @@ constexpr std::array kFeatures{
             [](const Step& step) {
               return std::ranges::count(step.arguments, Role::factors, &Argument::role) > 0;
             }},
+    Feature{"operands", names_operands},
 };
 
 const json::array_t& list_field(const json& object, const char* key, size_t longest) {
@@ -65,7 +70,18 @@ json encode_step(const Step& step, const BlobWriter& write) {
   return stored;
 }
 
-Step decode_step(const json& stored, const BlobReader& read) {
+// An argument must not lead the runtime past what the caller gave.
+void require_declared(const Argument& argument, const Workload& workload) {
+  if (argument.role < Role::operand) return;
+  const bool scalar = argument.role == Role::scalar;
+  const size_t number = scalar ? argument.value / 2 : argument.value;
+  const Declared* operand =
+      workload.code && number < workload.code->operands.size() ? &workload.code->operands[number] : nullptr;
+  if (!operand || operand->on_host != scalar || (scalar && argument.value % 2 >= operand->width))
+    throw std::runtime_error("an argument is none of the hooks' operands");
+}
+
+Step decode_step(const json& stored, const Workload& workload, const BlobReader& read) {
   Step step{.code = read(stored.at("code")),
             .entry = stored.at("entry"),
             .constants = read(stored.at("constants")),
@@ -85,6 +101,7 @@ Step decode_step(const json& stored, const BlobReader& read) {
     step.arguments.push_back(
         {static_cast<Role>(bounded_field(argument, "role", 0, static_cast<int>(kLastRole))),
          bounded_field(argument, "value", 0, kMaxItemBytes)});
+    require_declared(step.arguments.back(), workload);
   }
   return step;
 }
@@ -120,6 +137,7 @@ json encode_program(const Program& program, const BlobWriter& write) {
     if (variant.alignments.size() > kFactors) read = std::max(read, variant.alignments[kFactors]);
     variants.push_back(
         {{"input_alignment", read}, {"output_alignment", variant.alignments[kOutput]}, {"steps", steps}});
+    if (variant.alignments.size() > kFirstDeclared) variants.back()["alignments"] = variant.alignments;
   }
   return {{"features", features_of(program)},
           {"workspace_per_item", program.workspace_per_item},
@@ -134,12 +152,17 @@ Program decode_program(const json& stored, const Workload& workload, const BlobR
   Program program{.workspace_per_item = bounded_field(stored, "workspace_per_item", 0, kMaxItemBytes)};
   for (const json& item : list_field(stored, "variants", kMaxListLength)) {
     Variant variant{{alignment_field(item, "input_alignment"), alignment_field(item, "output_alignment")}};
-    if (workload.middle() == Middle::product) {
-      variant.alignments.push_back(
-          std::min(variant.alignments[kInput], workload.operands()[kFactors].element_bytes()));
+    if (item.contains("alignments")) {
+      variant.alignments.clear();
+      for (const json& alignment : list_field(item, "alignments", kMaxOperands))
+        variant.alignments.push_back(alignment_field({{"alignments", alignment}}, "alignments"));
+      variant.alignments.resize(std::max(variant.alignments.size(), kFirstDeclared), 1);
+    } else if (workload.middle() == Middle::product) {
+      const int factor = (workload.real_factors ? 1 : 2) * scalar_bytes(workload.precision);
+      variant.alignments.push_back(std::min(variant.alignments[kInput], factor));
     }
     for (const json& step : list_field(item, "steps", kMaxListLength)) {
-      variant.steps.push_back(decode_step(step, read));
+      variant.steps.push_back(decode_step(step, workload, read));
     }
     program.variants.push_back(std::move(variant));
   }

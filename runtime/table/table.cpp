@@ -101,16 +101,22 @@ json parse_index(std::string_view text, std::string_view prefix) {
 
 Entry decode_entry(const json& stored, const BlobReader& read) {
   const std::string name = stored.at("workload");
-  const std::optional<Workload> workload = known_workload(name);
+  json line = stored.value("hooks", json::object());
+  line["workload"] = name;
+  const std::optional<Workload> workload = known_workload(line.size() > 1 ? line.dump() : name);
   Entry entry{.workload = workload.value_or(kUnknownWorkload),
               .gpu = stored.at("gpu").get<GpuModel>(),
               .evidence = decode_evidence(stored.at("evidence"))};
   if (!workload) {
     entry.unknown = "this kind of workload";
     entry.unknown_name = name;
-  } else if (const json& program = stored.at("program"); !program.is_null()) {
+    return entry;
+  }
+  const bool unfused = stored.contains("pointwise");
+  if (const json& program = stored.at(unfused ? "pointwise" : "program"); !program.is_null()) {
     entry.unknown = unknown_in_program(program);
-    if (entry.unknown.empty()) entry.program = decode_program(program, *workload, read);
+    if (entry.unknown.empty())
+      (unfused ? entry.pointwise : entry.program) = decode_program(program, *workload, read);
   }
   return entry;
 }
@@ -193,6 +199,8 @@ std::string encode_table(const Entries& entries) {
                                 {"gpu", entry.gpu},
                                 {"evidence", encode_evidence(entry.evidence)},
                                 {"program", entry.program ? encode_program(*entry.program, write) : json()}});
+    if (entry.workload.code) index["entries"].back()["hooks"] = json::parse(entry.workload.code.text());
+    if (entry.pointwise) index["entries"].back()["pointwise"] = encode_program(*entry.pointwise, write);
   }
   const bool sealed = blobs.size() > kMaxUnsealedBytes;
   if (sealed) index["blobs"].push_back({{"bytes", seals.size() + kDigestLength}});

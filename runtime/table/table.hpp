@@ -49,6 +49,7 @@ struct Entry {
   std::string unknown;             // what only a newer fftune knows, such as "the feature 'x'"
   std::string unknown_name;  // of the workload, if that is what is unknown; `workload` then matches none
   std::string origin;        // the table that it was read from
+  std::optional<Program> pointwise;  // where cuFFT won a workload with hooks: a kernel for each
 
   std::string name() const { return unknown_name.empty() ? to_string(workload) : unknown_name; }
 };

@@ -85,6 +85,7 @@ Found without_kernels(const fs::path& table) {
   Found found;
   found.try_to_add(table);
   for (Entry& entry : found.entries) {
+    entry.pointwise.reset();
     if (!entry.program) continue;
     for (Variant& variant : entry.program->variants) {
       for (Step& step : variant.steps) {
@@ -176,7 +177,8 @@ Found read_all_user_plans() {
 int clear_plans_on_demand() {
   int plans = 0;
   for (const fs::path& room : files_in(user_plans_folder())) {
-    if (!known_workload(room.filename().native())) continue;
+    const std::string name = room.filename();
+    if (!known_workload(name.substr(0, std::min(name.find("-fields"), name.find("-code"))))) continue;
     for (const fs::path& file : files_in(room)) {
       if (file.filename().native().find(kOnDemand) == std::string::npos) continue;
       if (fs::remove(file) && file.extension() == ".fftune") ++plans;

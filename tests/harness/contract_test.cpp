@@ -15,9 +15,7 @@ TEST(GpuContract, FallbackKeepsItForFiltersAndLayouts) {
   for (const char* name : {"filter-f32-6x9x10-from3x9x7-b2", "cfilter-f64-12x20-real-inplace",
                            "c2r-f32-6x10-b3-in1x18x3-out1x30x3", "c2c-f32-16-out0x3",
                            "r2c-f64-4x6-b2-in60x12x1-out30x6x1-inplace"}) {
-    const auto make = [](const Workload& workload, double scale) {
-      return std::make_unique<Fallback>(workload, scale);
-    };
+    const auto make = [](const Workload& workload, double scale) { return make_fallback(workload, scale); };
     EXPECT_EQ(check_contract(*gpu, parse_workload(name), make).breach, "") << name;
   }
 }

@@ -107,26 +107,63 @@ typedef struct fftune_options {
   int32_t reserved[25];
 } fftune_options;
 
-/* One of the arrays that a workload is executed on. */
+typedef enum fftune_type {
+  FFTUNE_TYPE_F32 = 0,
+  FFTUNE_TYPE_F64 = 1,
+  FFTUNE_TYPE_C64 = 2, /* complex, of two f32 */
+  FFTUNE_TYPE_C128 = 3,
+  FFTUNE_TYPE_F16 = 4,
+  FFTUNE_TYPE_BF16 = 5,
+  FFTUNE_TYPE_BOOL = 6 /* one byte */
+} fftune_type;
+
+typedef enum fftune_layout {
+  FFTUNE_DENSE = 0,   /* an array on the GPU, with the extents of the side on which its hook runs */
+  FFTUNE_STRIDED = 1, /* the same with strides, of which 0 broadcasts */
+  FFTUNE_ON_HOST = 2  /* one value in host memory, which is read during each call */
+} fftune_layout;
+
+/* Something that hooks name. Zero the whole struct or use an initialiser. */
+typedef struct fftune_operand {
+  const char* name;
+  int32_t type;       /* an fftune_type */
+  int32_t layout;     /* an fftune_layout */
+  int64_t strides[5]; /* batch, field or component, z, y and x, in its elements */
+  int32_t components; /* non-zero: `middle` sees an array of as many */
+  int32_t reserved[9];
+} fftune_operand;
+
+/* Statements of CUDA C++ that run inside a plan, each of which may be NULL. Zero the whole struct or use an
+ * initialiser. */
+typedef struct fftune_hooks {
+  const char* before; /* sets `value`, in place of an input */
+  const char* middle; /* changes `value`, in place of a filter's factors */
+  const char* after;  /* assigns operands, in place of an output */
+  const fftune_operand* operands;
+  size_t operand_count;
+  int64_t reserved[3];
+} fftune_hooks;
+
+/* One of the operands that a workload is executed on. */
 typedef struct fftune_array {
-  int32_t precision;  /* an fftune_precision */
-  int32_t is_complex; /* 0 or 1 */
-  int64_t extents[4]; /* batch, z, y and x */
-  int64_t strides[4]; /* in its elements; the batch's is 0 for factors */
+  int32_t type; /* an fftune_type */
+  int32_t written;
+  int64_t extents[5]; /* batch, field or component, z, y and x */
+  int64_t strides[5]; /* in its elements; the batch's is 0 for factors */
   int64_t bytes;      /* gaps included */
-  int64_t inplace;    /* 1 for an input and an output that are one pointer */
-  int64_t reserved[5];
+  int32_t inplace;    /* 1 for an input and an output that are one pointer */
+  int32_t on_host;
+  int64_t reserved[3];
 } fftune_array;
 
 typedef struct fftune_table fftune_table;
 typedef struct fftune_plan fftune_plan;
-typedef struct fftune_hooks fftune_hooks;
 
 /* Reads a name such as "r2c-f32-96x96x144" or "c2r-f64-64x64x64-b3-inplace". It refuses what the struct
- * cannot hold: -keep, -adjoint, and -from on a transform. */
+ * cannot hold: a basis, -keep, -fields, -adjoint, and -from on a transform. */
 FFTUNE_API fftune_status fftune_workload_parse(const char* name, fftune_workload* out);
-/* For any name: the input, a filter's factors, then the output. `count` gets their number, and `out` the
- * first `capacity` of them. It needs no GPU. */
+/* For any name, or a line of JSON with hooks: the operands of fftune_execute_with. `count` gets their number,
+ * and `out` the first `capacity` of them. It needs no GPU. */
 FFTUNE_API fftune_status fftune_workload_arrays(const char* name, fftune_array* out, size_t capacity,
                                                 size_t* count);
 
@@ -141,7 +178,9 @@ FFTUNE_API void fftune_table_close(fftune_table* table);
  * installed tables. NULL options mean the defaults. */
 FFTUNE_API fftune_status fftune_plan_create(const fftune_table* table, const fftune_workload* workload,
                                             const fftune_options* options, fftune_plan** out);
-/* The same for any name, such as "r2c-f32-64x64x64-keep16x16x8-b128". `hooks` must be NULL. */
+/* The same for any name, such as "r2c-f32-64x64x64-keep16x16x8-b128". `hooks` may be NULL, and
+ * is copied. Code that does not compile is FFTUNE_ERROR_ARGUMENT. With hooks, plans on demand are allowed by
+ * default. */
 FFTUNE_API fftune_status fftune_plan_create_named(const fftune_table* table, const char* name,
                                                   const fftune_hooks* hooks, const fftune_options* options,
                                                   fftune_plan** out);
@@ -164,6 +203,11 @@ FFTUNE_API fftune_status fftune_execute(const fftune_plan* plan, const void* in,
 FFTUNE_API fftune_status fftune_execute_filter(const fftune_plan* plan, const void* in, const void* factors,
                                                void* out, void* workspace, size_t workspace_bytes,
                                                struct CUstream_st* stream);
+/* The same for any plan. The operands are `in` unless there is `before`; a filter's factors unless there is
+ * `middle`; `out` unless there is `after`; then those that the hooks declare. */
+FFTUNE_API fftune_status fftune_execute_with(const fftune_plan* plan, void* const* operands, size_t count,
+                                             void* workspace, size_t workspace_bytes,
+                                             struct CUstream_st* stream);
 /* A plan must outlive its enqueued work and the graphs that captured it. It may outlive its
  * context, but only to be destroyed. NULL is ignored. */
 FFTUNE_API void fftune_plan_destroy(fftune_plan* plan);

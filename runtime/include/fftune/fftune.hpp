@@ -4,6 +4,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "fftune/fftune.h"
 
@@ -66,6 +67,13 @@ class Plan {
     return Plan(plan);
   }
 
+  static Plan with_hooks(const Table& table, const std::string& name, const fftune_hooks& hooks,
+                         const fftune_options& options = {}) {
+    fftune_plan* plan = nullptr;
+    Error::check(fftune_plan_create_named(table.get(), name.c_str(), &hooks, &options, &plan));
+    return Plan(plan);
+  }
+
   size_t workspace_size() const noexcept { return fftune_plan_workspace_size(get()); }
   fftune_source source() const noexcept { return fftune_plan_source(get()); }
   bool is_miss() const noexcept { return fftune_plan_is_miss(get()) != 0; }
@@ -80,6 +88,12 @@ class Plan {
   void execute_filter(const void* in, const void* factors, void* out, void* workspace, size_t workspace_bytes,
                       CUstream_st* stream) const {
     Error::check(fftune_execute_filter(get(), in, factors, out, workspace, workspace_bytes, stream));
+  }
+
+  void execute_with(const std::vector<void*>& operands, void* workspace, size_t workspace_bytes,
+                    CUstream_st* stream) const {
+    Error::check(
+        fftune_execute_with(get(), operands.data(), operands.size(), workspace, workspace_bytes, stream));
   }
 
   const fftune_plan* get() const noexcept { return handle_.get(); }

@@ -37,7 +37,7 @@ void require_affordable(const Workload& workload) {
 std::unique_ptr<Executor> winner_of(const Entries& entries, const Workload& workload) {
   const auto entry = std::ranges::find(entries, workload, &Entry::workload);
   if (entry == entries.end()) return nullptr;
-  if (!entry->program) return std::make_unique<Fallback>(workload, 1);
+  if (!entry->program) return make_fallback(workload, 1);
   return std::make_unique<Launcher>(*entry->program, workload, 1);
 }
 
@@ -110,11 +110,10 @@ int run_accuracy(const AccuracyOptions& options, std::ostream& out) {
                      "direction", "plan L2", "plan max", "cuFFT L2", "cuFFT max");
   bool failed = false;
   for (const Workload& workload : workloads) {
-    std::array pairs{Pair{"plan", winner_of(entries, workload)},
-                     Pair{"cufft", std::make_unique<Fallback>(workload, 1)}};
+    std::array pairs{Pair{"plan", winner_of(entries, workload)}, Pair{"cufft", make_fallback(workload, 1)}};
     if (has_opposite(workload)) {
       pairs[0].back = winner_of(entries, opposite(workload));
-      pairs[1].back = std::make_unique<Fallback>(opposite(workload), 1);
+      pairs[1].back = make_fallback(opposite(workload), 1);
     }
     const std::vector<Accuracy> figures = measure(workload, pairs, options.device);
     store.record(run, figures);
