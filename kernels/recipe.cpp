@@ -19,14 +19,18 @@ const Family& family_of(const std::string& decomposition) {
   return *family;
 }
 
-// What the fast kernel needs of this operand.
-int alignment_needed(const Pass& pass, const Schedule& schedule, size_t operand) {
-  const Role role = std::array{Role::input, Role::output, Role::factors}.at(operand);
-  int bytes = scalar_bytes(pass.precision);
+// What the fast kernel needs of the operand in this slot, if that is more than a scalar's alignment; else 0.
+int alignment_needed(const Pass& pass, const Schedule& schedule, size_t slot) {
+  int bytes = 0;
   for (const Place place : pass.places()) {
-    if (pass.port(place).buffer.role != role) continue;
-    bytes = std::max(bytes,
-                     place == Place::sink && schedule.bulk ? kBulkAlignment : pass.bytes(pass.port(place)));
+    const Port& port = pass.port(place);
+    if (slot < kFirstDeclared && !port.real &&
+        port.buffer.role == std::array{Role::input, Role::output, Role::factors}.at(slot))
+      bytes = std::max(bytes, place == Place::sink && schedule.bulk ? kBulkAlignment : pass.bytes(port));
+    for (size_t o = 0; port.hook && o < port.hook->operands.size(); ++o) {
+      const Operand& operand = port.hook->operands[o];
+      if (operand.slot == slot && operand.width == 2 && !operand.on_host) bytes = operand.element_bytes();
+    }
   }
   return bytes;
 }
@@ -59,7 +63,10 @@ std::string in_words(const Recipe& recipe) {
       if (!stage.empty()) stages.push_back(fmt::format("{}", fmt::join(radices, " with ")));
     }
     text += fmt::format(" Pass {} ({} threads{}): {}{}.", ++number, schedule.threads,
-                        schedule.bulk ? ", bulk copy" : "", stages.empty() ? "a transpose" : "radix ",
+                        schedule.bulk ? ", bulk copy" : "",
+                        !stages.empty()                               ? "radix "
+                        : recipe.decomposition.ends_with(kLoneMiddle) ? "the middle"
+                                                                      : "a transpose",
                         fmt::join(stages, ", then "));
   }
   if (recipe.chunked())
@@ -93,8 +100,9 @@ Draft draft_program(const Workload& workload, const Recipe& recipe, const Device
   Draft draft{{.workspace_per_item = decomposition.workspace_per_item}};
   for (const bool aligned : {true, false}) {
     if (!aligned && alignments == Alignments::natural) break;
-    Variant& variant =
-        draft.program.variants.emplace_back(Variant{std::vector(workload.operands().size(), scalar)});
+    Variant& variant = draft.program.variants.emplace_back(
+        Variant{std::vector(workload.code ? kFirstDeclared : workload.operands().size(), scalar)});
+    if (workload.code) variant.alignments.resize(kFirstDeclared + workload.code->operands.size(), 1);
     const auto add = [&](Kernel kernel) {
       draft.kernels.push_back(std::move(kernel.source));
       variant.steps.push_back(std::move(kernel.step));
@@ -103,13 +111,13 @@ Draft draft_program(const Workload& workload, const Recipe& recipe, const Device
       const Pass& pass = decomposition.passes[p];
       const Schedule& schedule = recipe.schedules[p];
       if (schedule.stages.empty()) continue;
-      int most = scalar;
+      int most = 0;
       for (size_t o = 0; o < variant.alignments.size(); ++o) {
         const int needed = alignment_needed(pass, schedule, o);
         most = std::max(most, needed);
         if (aligned) variant.alignments[o] = std::max(variant.alignments[o], needed);
       }
-      if (!chunked) add(emit_kernel(pass, schedule, limits, aligned || most == scalar));
+      if (!chunked) add(emit_kernel(pass, schedule, limits, aligned || most == 0));
     }
     if (chunked) add(emit_chunked_kernel(decomposition.passes, recipe.schedules, limits, aligned));
   }

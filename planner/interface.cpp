@@ -2,7 +2,9 @@
 #include "kernels/embedded.hpp"
 #include "planner/feature_trials.hpp"
 #include "planner/planning.hpp"
+#include "probe/pointwise.hpp"
 #include "runtime/on_demand/planner_interface.hpp"
+#include "runtime/support/cuda.hpp"
 #include "runtime/support/failure.hpp"
 
 fftune_status fftune_planner3_make(const fftune::PlannerCall* call) {
@@ -10,8 +12,12 @@ fftune_status fftune_planner3_make(const fftune::PlannerCall* call) {
   fftune_status status = FFTUNE_OK;
   std::string answer;
   try {
-    answer = encode_table(
-        {plan_on_demand(parse_workload(call->workload), *make_gpu_workbench(*call), Markers(call->markers))});
+    const Workload workload = parse_workload(call->workload);
+    answer = encode_table({call->only_pointwise ? Entry{.workload = workload,
+                                                        .gpu = current_device().model,
+                                                        .pointwise = compile_pointwise(workload)}
+                                                : plan_on_demand(workload, *make_gpu_workbench(*call),
+                                                                 Markers(call->markers))});
   } catch (const Failure& failure) {
     status = failure.status();
     answer =

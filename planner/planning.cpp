@@ -15,7 +15,7 @@ Entry plan_on_demand(const Workload& workload, Workbench& bench, const Markers& 
   const SearchSpace space{
       workload, limits,
       rank_decompositions(workload, limits, kOnDemandEffort.looks(), kOnDemandEffort.every_family)};
-  if (space.ranking.empty() && limits.workspace_limit == kAnyWorkspace)
+  if (space.ranking.empty() && limits.workspace_limit == kAnyWorkspace && !workload.code)
     throw Failure(FFTUNE_ERROR_NO_PLAN, why_none_ranks(workload));
   Entry entry{workload, limits.model, bench.versions()};
   Evidence& evidence = entry.evidence;
@@ -23,16 +23,21 @@ Entry plan_on_demand(const Workload& workload, Workbench& bench, const Markers& 
   evidence.workspace_limit = limits.workspace_limit;
   evidence.recipe = kCufftRecipe;
   evidence.source_digest = kGeneratorDigest;
-  if (space.ranking.empty()) {  // which is remembered, or each run would seek a plan anew
-    evidence.note = why_none_ranks(workload, limits);
+  Trials trials(lab, workload, {.brief = true});
+  // It is remembered, or each run would seek a plan anew.
+  const auto left_to_cufft = [&](const std::string& why) {
+    evidence.note = why;
+    if (workload.code) entry.pointwise = trials.build_pointwise().program.value();
     return entry;
-  }
+  };
+  if (space.ranking.empty()) return left_to_cufft(why_none_ranks(workload, limits));
 
   bench.work(lab.part(), [](Device&) {});  // so that nothing is compiled where there is no room to check it
-  Trials trials(lab, workload, {.brief = true});
   const Ruling ruling = search_and_race(trials, space, kOnDemandEffort);
-  for (const std::string& obstacle : {ruling.failure, ruling.none_of_ours}) {
-    if (!obstacle.empty()) throw Failure(FFTUNE_ERROR_NO_PLAN, obstacle);
+  if (!ruling.failure.empty()) throw Failure(FFTUNE_ERROR_NO_PLAN, ruling.failure);
+  if (!ruling.none_of_ours.empty()) {
+    if (!workload.code) throw Failure(FFTUNE_ERROR_NO_PLAN, ruling.none_of_ours);
+    return left_to_cufft(ruling.none_of_ours);
   }
 
   entry.program = ruling.winner.program;
@@ -41,10 +46,7 @@ Entry plan_on_demand(const Workload& workload, Workbench& bench, const Markers& 
   evidence.time_us = ruling.time_us;
   evidence.cufft_us = ruling.fallback_us;
   evidence.bare_cufft_us = ruling.baseline_us;
-  if (!entry.program) {
-    evidence.note = "in a brief race, none of our plans clearly beat it";
-    return entry;
-  }
+  if (!entry.program) return left_to_cufft("in a brief race, none of our plans clearly beat it");
   evidence.error = ruling.winner.error;
   evidence.source_digest =
       draft_program(workload, parse_recipe(evidence.recipe), limits, Alignments::all).digest();

@@ -40,7 +40,8 @@ Entry to_entry(const Winner& winner) {
                        .source_digest = result.source_digest,
                        .limits = lean ? "" : run.limits,
                        .workspace_limit = lean ? lean_workspace(result.workload) : kAnyWorkspace},
-          .program = result.status == Status::tuned ? result.program : std::nullopt};
+          .program = result.status == Status::tuned ? result.program : std::nullopt,
+          .pointwise = result.pointwise};
 }
 
 std::string to_string(Phase phase) { return kPhases.at(static_cast<size_t>(phase)); }

@@ -69,6 +69,7 @@ struct Result {
   std::string source_digest, compiler;
   std::optional<Program> program;
   std::vector<std::string> supersedes;  // runs whose winners this one measured again, or found invalid
+  std::optional<Program> pointwise;     // as in an Entry. It is stored in the program's place.
 
   bool has_plan() const { return status == Status::cufft || status == Status::tuned; }
 };

@@ -66,7 +66,7 @@ void Store::record(const Run& run) { write_all(database_, "runs", std::span(&run
 
 void Store::record(const Run& run, const Workload& workload, std::span<const Trial> trials) {
   raise_version_for(database_, workload);
-  write_all(database_, "trials", trials, run.id, workload);
+  write_all(database_, "trials", trials, run.id, to_string(workload));  // without its code
 }
 
 void Store::record(const Run& run, const Result& result) {
@@ -75,7 +75,8 @@ void Store::record(const Run& run, const Result& result) {
   if (stored.compiler.empty()) stored.compiler = run.toolchain.compiler;
   database_.transact([&] {
     raise_version_for(database_, result.workload);
-    const std::string program = result.program ? store_program(database_, *result.program) : "";
+    const std::optional<Program>& kernels = result.program ? result.program : result.pointwise;
+    const std::string program = kernels ? store_program(database_, *kernels) : "";
     sqlite::Statement insert = upsert(database_, "results");
     rows::write(insert, run.id, stored, program);
   });

@@ -62,7 +62,9 @@ void load_programs(const sqlite::Database& database, std::vector<Winner>& winner
     Statement row = rows::query(database, "SELECT program FROM results WHERE run = ? AND workload = ?",
                                 run.id, result.workload);
     const std::string_view text = row.step() ? row.bytes() : "";
-    if (!text.empty()) result.program = load_program(database, text, result.workload, blobs);
+    if (!text.empty())
+      (result.status == Status::cufft ? result.pointwise : result.program) =
+          load_program(database, text, result.workload, blobs);
   }
 }
 
@@ -83,7 +85,7 @@ void Store::visit_trials(const Run& run, const Workload& workload,
   Trial trial;
   while (earlier.step()) {
     row.bind_text(earlier.bytes());
-    rows::put(row, workload);
+    rows::put(row, to_string(workload));
     while (row.step()) {
       rows::get(row, trial);
       visit(trial);
@@ -106,7 +108,7 @@ std::vector<Trial> Store::bans(const Run& run, const Workload& workload) const {
                       "multiprocessors, "
                       "l2_bytes, source_digest, compiler, driver, rehearsed) = (?, ?, ?, ?, ?, ?, ?, ?) "
                       "AND outcome IN ('compile_error', 'fault', 'hang') ORDER BY started, id, number",
-                  workload, run.gpu, run.toolchain.source_digest, run.toolchain.compiler,
+                  to_string(workload), run.gpu, run.toolchain.source_digest, run.toolchain.compiler,
                   run.toolchain.driver, run.rehearsed);
   std::vector<Trial> trials;
   while (row.step()) rows::get(row, trials.emplace_back());

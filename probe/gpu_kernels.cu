@@ -13,11 +13,8 @@ struct alignas(16) Words {
   Word low, high;
 };
 
-template <class Real>
-__global__ void write_noise(Real* data, Rows rows, Noise noise) {
-  for (int64_t i = first_item(); i < rows.scalars(); i += item_stride()) {
-    data[rows.offset(i)] = static_cast<Real>(noise(i));
-  }
+__global__ void write_noise(View view, Noise noise) {
+  for (int64_t i = first_item(); i < view.rows.scalars(); i += item_stride()) view.set(i, noise(i));
 }
 
 __global__ void sum_words(const uint32_t* words, int64_t count, Word* total) {
@@ -26,12 +23,10 @@ __global__ void sum_words(const uint32_t* words, int64_t count, Word* total) {
   atomicAdd(total, sum);
 }
 
-template <class Real>
-__global__ void measure(const Real* result, Rows rows, const double* reference, double scale,
-                        double tolerance, Distance* total) {
+__global__ void measure(View result, View reference, double scale, double tolerance, Distance* total) {
   Distance distance;
-  for (int64_t i = first_item(); i < rows.scalars(); i += item_stride()) {
-    distance.add(result[rows.offset(i)], scale * reference[i], tolerance);
+  for (int64_t i = first_item(); i < result.rows.scalars(); i += item_stride()) {
+    distance.add(result.get(i), scale * reference.get(i), tolerance);
   }
   atomicAdd(&total->error_squares, distance.error_squares);
   atomicAdd(&total->reference_squares, distance.reference_squares);
@@ -88,10 +83,7 @@ int64_t vectors(size_t bytes) { return ceil_div(static_cast<int64_t>(bytes), siz
 }  // namespace
 
 void enqueue_noise(const View& view, const Noise& noise, cudaStream_t stream) {
-  with_scalar(view.precision, [&]<class Real>(Real) {
-    launch_over(view.rows.scalars(), stream, write_noise<Real>, static_cast<Real*>(view.data), view.rows,
-                noise);
-  });
+  launch_over(view.rows.scalars(), stream, write_noise, view, noise);
 }
 
 void enqueue_checksum(const void* data, size_t bytes, uint64_t* sum, cudaStream_t stream) {
@@ -100,13 +92,10 @@ void enqueue_checksum(const void* data, size_t bytes, uint64_t* sum, cudaStream_
               reinterpret_cast<Word*>(sum));
 }
 
-void enqueue_distance(const View& result, const double* reference, double scale, double relative_tolerance,
+void enqueue_distance(const View& result, const View& reference, double scale, double relative_tolerance,
                       Distance* distance, cudaStream_t stream) {
-  with_scalar(result.precision, [&]<class Real>(Real) {
-    launch_over(result.rows.scalars() / kValuesPerThread, stream, measure<Real>,
-                static_cast<const Real*>(result.data), result.rows, reference, scale, relative_tolerance,
-                distance);
-  });
+  launch_over(result.rows.scalars() / kValuesPerThread, stream, measure, result, reference, scale,
+              relative_tolerance, distance);
 }
 
 void enqueue_copy(void* to, const void* from, size_t bytes, cudaStream_t stream) {

@@ -9,7 +9,7 @@ void enqueue_noise(const View& view, const Noise& noise, CUstream_st* stream);
 
 // These add to a result in GPU memory, which starts as zero.
 void enqueue_checksum(const void* data, size_t bytes, uint64_t* sum, CUstream_st* stream);
-void enqueue_distance(const View& result, const double* reference, double scale, double relative_tolerance,
+void enqueue_distance(const View& result, const View& reference, double scale, double relative_tolerance,
                       Distance* distance, CUstream_st* stream);
 
 // Both pointers are aligned to 16 bytes, and the size is rounded up to that.

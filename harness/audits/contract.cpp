@@ -6,6 +6,7 @@
 #include <deque>
 #include <random>
 
+#include "probe/checks/stimuli.hpp"
 #include "probe/checks/validation.hpp"
 #include "probe/gpu_kernels.hpp"
 #include "probe/timing/graph.hpp"
@@ -29,7 +30,9 @@ class Checks {
         workload_(workload),
         plan_(plan),
         report_(report),
-        rig_(gpu, workload, plan.workspace_bytes()) {}
+        rig_(gpu, workload, plan.workspace_bytes()) {
+    rig_.choose_noise(b_, usual_scale(workload));
+  }
 
   void first_call_in_a_graph() {
     const Buffers buffers = rig_.prepare(b_);
@@ -52,10 +55,13 @@ class Checks {
         ++report_.offset_pairs;
       }
     }
-    for (size_t o = kOutput + 1; o < operands_.size(); ++o) {
-      for (Placement placement; (placement.operands[o] += step) < kOffsetBytes;) {
+    for (const Operand& operand : operands_) {
+      const size_t o = operand.slot;
+      if (o <= kOutput || operand.on_host) continue;
+      for (Placement placement;
+           (placement.operands[o] += std::max(step, scalar_bytes(operand.precision))) < kOffsetBytes;) {
         gpu_.run(plan_, rig_.prepare(a_, placement));
-        require_right(fmt::format("with {} at offset {}", operands_[o].name, placement.operands[o]));
+        require_right(fmt::format("with {} at offset {}", operand.name, placement.operands[o]));
       }
     }
   }
@@ -72,16 +78,17 @@ class Checks {
     std::vector<Buffers> buffers;
     std::vector<Stream> streams;
     for (int t = 0; t < kThreads; ++t) {
-      buffers.push_back(
-          rigs.emplace_back(gpu_, workload_, plan_.workspace_bytes()).prepare(t == 0 ? b_ : a_));
+      rigs.emplace_back(gpu_, workload_, plan_.workspace_bytes()).use_noise_of(rig_);
+      buffers.push_back(rigs.back().prepare(t == 0 ? b_ : a_));
       streams.push_back(make_stream());
     }
+    const bool updates = std::ranges::count(operands_, Access::update, &Operand::access) > 0;
     std::barrier together(kThreads);
     const int ordinal = current_device().ordinal;
     const auto call_repeatedly = [&](int64_t t) {
       together.arrive_and_wait();
       check(cudaSetDevice(ordinal), "use the GPU from a thread");
-      for (int call = 0; call < (workload_.inplace ? 1 : kCallsPerThread); ++call)
+      for (int call = 0; call < (updates ? 1 : kCallsPerThread); ++call)
         plan_.enqueue(buffers[t], streams[t].get());
       finish(streams[t]);
     };
@@ -91,7 +98,7 @@ class Checks {
 
   void slow_producer() {
     for (const Operand& operand : operands_) {
-      if (operand.access == Access::write) continue;
+      if (operand.access == Access::write || operand.on_host) continue;
       const auto produced = gpu_.allocate(operand.bytes + kWorkspaceAlignment);
       const Buffers buffers = rig_.prepare(a_);
       void* late = buffers[operand.array];
@@ -109,7 +116,7 @@ class Checks {
   static void finish(const Stream& stream) { check(cudaStreamSynchronize(stream.get()), "run the plan"); }
 
   void require_right(const std::string& when) {
-    const Verdict verdict = rig_.judge(1);
+    const Verdict verdict = rig_.judge(usual_scale(workload_));
     if (!verdict.flaw.empty()) throw Breach(when + ", " + verdict.flaw);
     report_.error = std::max(report_.error, verdict.error.value_or(0));
   }
@@ -135,7 +142,7 @@ class Checks {
 ContractReport check_contract(Device& gpu, const Workload& workload, const PlanMaker& make_plan) {
   ContractReport report;
   try {
-    const std::unique_ptr<Executor> plan = make_plan(workload, 1);
+    const std::unique_ptr<Executor> plan = make_plan(workload, usual_scale(workload));
     Checks checks(gpu, workload, *plan, report);
     checks.first_call_in_a_graph();
     checks.offsets();
@@ -146,8 +153,13 @@ ContractReport check_contract(Device& gpu, const Workload& workload, const PlanM
     report.breach = breach.what();
     return report;
   }
-  const Workload other = workload.with_batch(workload.batch == 1 ? 2 : workload.batch - 1).value_or(workload);
-  const double scale = 1 / static_cast<double>(workload.points() + 2);
+  // One item's operands are not told from those that a batch shares, so its plan is another.
+  const bool keeps_batch = workload.code && workload.batch <= 2;
+  const Workload other =
+      keeps_batch ? workload
+                  : workload.with_batch(workload.batch == 1 ? 2 : workload.batch - 1).value_or(workload);
+  const double scale =
+      workload.code ? 1.25 * usual_scale(workload) : 1 / static_cast<double>(workload.points() + 2);
   if (const Verdict verdict = validate(gpu, other, *make_plan(other, scale), scale); !verdict.flaw.empty()) {
     report.breach = fmt::format("with batch {} and a scale, {}", other.batch, verdict.flaw);
   }

@@ -28,7 +28,8 @@ std::string run_host_compiler(Options command, const std::string& source) {
       Process(command, input.descriptor.get(), log.descriptor.get(), log.descriptor.get()).wait();
   std::string printed = log.read().substr(0, kMaxLogLength);
   if (status == 0) return printed;
-  if (printed.find("<stdin>:") != std::string::npos) throw CompileError(printed);
+  if (printed.find("<stdin>:") != std::string::npos || printed.find("hook::") != std::string::npos)
+    throw CompileError(printed);
   throw std::runtime_error(
       fmt::format("a rehearsal needs a working `c++` on the PATH (status {}) {}", status, printed));
 }

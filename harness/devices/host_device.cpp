@@ -5,20 +5,24 @@
 #include <cstring>
 #include <new>
 
+#include "harness/devices/compiler.hpp"
 #include "harness/devices/host_runner.hpp"
 #include "harness/devices/reference.hpp"
+#include "kernels/emit/pointwise.hpp"
+#include "runtime/support/failure.hpp"
 
 namespace fftune {
 namespace {
 
-// Calls visit(scalar, index) for each used scalar.
-template <class Visitor>
-void for_each_scalar(const View& view, const Visitor& visit) {
-  const auto walk = [&](auto* data) {
-    for (int64_t i = 0; i < view.rows.scalars(); ++i) visit(data[view.rows.offset(i)], i);
-  };
-  view.precision == Precision::f32 ? walk(static_cast<float*>(view.data))
-                                   : walk(static_cast<double*>(view.data));
+Program pointwise_on_host(const Workload& workload) {
+  if (!workload.code) return {};
+  return draft_pointwise(workload, Alignments::natural).compiled([](const std::string& kernel) {
+    try {
+      return make_blob(compile(kernel, kHostArchitecture, {}));
+    } catch (const CompileError& error) {
+      refuse(std::string(kBadHooks) + error.what());
+    }
+  });
 }
 
 class HostDevice final : public Device {
@@ -34,7 +38,7 @@ class HostDevice final : public Device {
   void fill_bytes(void* data, int value, size_t bytes) override { std::memset(data, value, bytes); }
 
   void fill_noise(const View& view, const Noise& noise) override {
-    for_each_scalar(view, [&]<class Real>(Real& scalar, int64_t i) { scalar = static_cast<Real>(noise(i)); });
+    for (int64_t i = 0; i < view.rows.scalars(); ++i) view.set(i, noise(i));
   }
 
   uint64_t checksum(const void* data, size_t bytes) override {
@@ -47,17 +51,20 @@ class HostDevice final : public Device {
     return sum;
   }
 
-  Distance distance(const View& result, const double* reference, double scale,
+  Distance distance(const View& result, const View& reference, double scale,
                     double relative_tolerance) override {
     Distance distance;
-    for_each_scalar(result, [&](double value, int64_t i) {
-      distance.add(value, scale * reference[i], relative_tolerance);
-    });
+    for (int64_t i = 0; i < result.rows.scalars(); ++i)
+      distance.add(result.get(i), scale * reference.get(i), relative_tolerance);
     return distance;
   }
 
-  std::shared_ptr<Executor> reference(const Workload& workload) override {
-    return host_reference<double>(workload);
+  std::shared_ptr<Executor> reference(const Workload& workload, double scale) override {
+    auto& [compiled_for, pointwise] = pointwise_.at(static_cast<size_t>(workload.precision));
+    if (compiled_for != workload) pointwise = pointwise_on_host(workload);
+    compiled_for = workload;
+    return (workload.precision == Precision::f32 ? host_reference<float>
+                                                 : host_reference<double>)(workload, scale, pointwise);
   }
 
   std::unique_ptr<Executor> load(const Program& program, const Workload& workload, double scale) override {
@@ -65,6 +72,9 @@ class HostDevice final : public Device {
   }
 
   void run(const Executor& executor, const Buffers& buffers) override { executor.enqueue(buffers, nullptr); }
+
+ private:
+  std::array<std::pair<Workload, Program>, 2> pointwise_;  // the last in each precision
 };
 
 }  // namespace

@@ -38,7 +38,7 @@ inline void to_json(nlohmann::json& packed, const SubjectRequest& request) {
   packed = {{"kind", request.kind}, {"program", request.program}};
 }
 
-inline void to_json(nlohmann::json& packed, const Workload& workload) { packed = to_string(workload); }
+inline void to_json(nlohmann::json& packed, const Workload& workload) { packed = to_line(workload); }
 
 inline void from_json(const nlohmann::json& packed, Workload& workload) {
   workload = parse_workload(packed.get<std::string>());

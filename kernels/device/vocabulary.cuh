@@ -1,8 +1,11 @@
 // What the user's code may say. A number of any type mixes with any other, and an integer counts as Real.
 #pragma once
 
-#ifndef __CUDACC_RTC__
+#ifdef __CUDACC_RTC__
+#define FFTUNE_HOOK __device__ __forceinline__
+#else
 #include <math.h>
+#define FFTUNE_HOOK inline
 #endif
 
 namespace hook {
@@ -33,21 +36,15 @@ FFTUNE_NUMBER(long long, Real)
 template <class A, class B = A>
 using Floating = decltype(typename Traits<A>::Floating{} + typename Traits<B>::Floating{});
 
-#ifdef __CUDACC_RTC__
-#define FFTUNE_MEMBER __device__ __forceinline__
-#else
-#define FFTUNE_MEMBER
-#endif
-
 template <class T>
 struct ComplexOf {
   T x, y;
 
-  FFTUNE_MEMBER constexpr ComplexOf() : x(0), y(0) {}
+  FFTUNE_HOOK constexpr ComplexOf() : x(0), y(0) {}
   template <class A, class B = T, class = Floating<A, B>>
-  FFTUNE_MEMBER constexpr ComplexOf(A re, B im = 0) : x(re), y(im) {}
+  FFTUNE_HOOK constexpr ComplexOf(A re, B im = 0) : x(re), y(im) {}
   template <class Other>
-  FFTUNE_MEMBER constexpr ComplexOf(ComplexOf<Other> z) : x(z.x), y(z.y) {}
+  FFTUNE_HOOK constexpr ComplexOf(ComplexOf<Other> z) : x(z.x), y(z.y) {}
 };
 
 using Complex = ComplexOf<Real>;
@@ -61,14 +58,14 @@ constexpr Real pi = 3.14159265358979323846;
 
 // Real functions.
 
-#define FFTUNE_UNARY(name)              \
-  template <class A>                    \
-  FFTUNE_DEVICE Floating<A> name(A a) { \
-    return ::name(Floating<A>(a));      \
+#define FFTUNE_UNARY(name)            \
+  template <class A>                  \
+  FFTUNE_HOOK Floating<A> name(A a) { \
+    return ::name(Floating<A>(a));    \
   }
 #define FFTUNE_BINARY(name)                              \
   template <class A, class B>                            \
-  FFTUNE_DEVICE Floating<A, B> name(A a, B b) {          \
+  FFTUNE_HOOK Floating<A, B> name(A a, B b) {            \
     return ::name(Floating<A, B>(a), Floating<A, B>(b)); \
   }
 // clang-format off
@@ -82,22 +79,22 @@ FFTUNE_BINARY(fmax) FFTUNE_BINARY(pow)
 #undef FFTUNE_BINARY
 
 // One line each reads as the table that this is.
-template <class A, class = Floating<A>> FFTUNE_DEVICE A abs(A a) { return a < 0 ? -a : a; }
-template <class A, class = Floating<A>> FFTUNE_DEVICE A real(A a) { return a; }
-template <class A, class = Floating<A>> FFTUNE_DEVICE A imag(A /*a*/) { return 0; }
-template <class A, class = Floating<A>> FFTUNE_DEVICE A conj(A a) { return a; }
-template <class A, class = Floating<A>> FFTUNE_DEVICE A norm(A a) { return a * a; }
-template <class A> FFTUNE_DEVICE Floating<A> rsqrt(A a) { return 1 / sqrt(a); }
+template <class A, class = Floating<A>> FFTUNE_HOOK A abs(A a) { return a < 0 ? -a : a; }
+template <class A, class = Floating<A>> FFTUNE_HOOK A real(A a) { return a; }
+template <class A, class = Floating<A>> FFTUNE_HOOK A imag(A /*a*/) { return 0; }
+template <class A, class = Floating<A>> FFTUNE_HOOK A conj(A a) { return a; }
+template <class A, class = Floating<A>> FFTUNE_HOOK A norm(A a) { return a * a; }
+template <class A> FFTUNE_HOOK Floating<A> rsqrt(A a) { return 1 / sqrt(a); }
 // A NaN in the first argument stays.
-template <class A, class B> FFTUNE_DEVICE auto min(A a, B b) -> decltype(a + b) { return b < a ? b : a; }
-template <class A, class B> FFTUNE_DEVICE auto max(A a, B b) -> decltype(a + b) { return b > a ? b : a; }
-template <class A, class B, class C> FFTUNE_DEVICE auto clamp(A a, B low, C high) { return min(max(a, low), high); }
+template <class A, class B> FFTUNE_HOOK auto min(A a, B b) -> decltype(a + b) { return b < a ? b : a; }
+template <class A, class B> FFTUNE_HOOK auto max(A a, B b) -> decltype(a + b) { return b > a ? b : a; }
+template <class A, class B, class C> FFTUNE_HOOK auto clamp(A a, B low, C high) { return min(max(a, low), high); }
 
 // Complex arithmetic. Beside a complex number, a real one takes its precision.
 
-#define FFTUNE_OF_TWO template <class A, class B> FFTUNE_DEVICE
-#define FFTUNE_WITH_REAL template <class T, class A, class = Floating<A>> FFTUNE_DEVICE
-#define FFTUNE_OF_ONE template <class T> FFTUNE_DEVICE
+#define FFTUNE_OF_TWO template <class A, class B> FFTUNE_HOOK
+#define FFTUNE_WITH_REAL template <class T, class A, class = Floating<A>> FFTUNE_HOOK
+#define FFTUNE_OF_ONE template <class T> FFTUNE_HOOK
 
 FFTUNE_OF_ONE T real(ComplexOf<T> z) { return z.x; }
 FFTUNE_OF_ONE T imag(ComplexOf<T> z) { return z.y; }
@@ -140,7 +137,7 @@ FFTUNE_OF_TWO ComplexOf<A>& operator/=(ComplexOf<A>& z, B b) { return z = z / b;
 
 // exp(i * angle). Whole turns are taken off in twice the precision, so it needs no branch for large angles.
 template <class A, class T = Floating<A>>
-FFTUNE_DEVICE ComplexOf<T> expi(A angle) {
+FFTUNE_HOOK ComplexOf<T> expi(A angle) {
   constexpr double kInversePi = 0.318309886183790671538;
   constexpr T kHigh = kInversePi;
   constexpr T kLow = kInversePi - kHigh - 1.96786766751824867e-17;

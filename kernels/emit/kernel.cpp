@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <functional>
-
 #include "kernels/emit/addressing/tile_access.hpp"
 #include "kernels/emit/pass_writer.hpp"
 #include "kernels/schedule/tiling.hpp"
@@ -14,9 +12,7 @@ namespace {
 
 using fmt::arg;
 
-constexpr std::string_view kOnePass = R"(#define FFTUNE_F64 {f64:d}
-#define FFTUNE_ALIGNED {aligned:d}
-{prelude}
+constexpr std::string_view kOnePass = R"({prelude}
 FFTUNE_KERNEL({threads}, {blocks})
 fftune_pass({parameters}) {{
 {body}}}
@@ -33,9 +29,7 @@ FFTUNE_DEVICE void run({parameters}, unsigned number) {{
 }}
 )";
 
-constexpr std::string_view kManyPasses = R"(#define FFTUNE_F64 {f64:d}
-#define FFTUNE_ALIGNED {aligned:d}
-{passes}
+constexpr std::string_view kManyPasses = R"({passes}
 using namespace pass1;
 
 FFTUNE_KERNEL({threads}, {blocks})
@@ -59,17 +53,10 @@ constexpr std::string_view kBranch = R"(  if (const unsigned before = {before}; 
   }}
 )";
 
-// One list gives a kernel's signature and its launch's arguments.
-struct Parameter {
-  std::string declaration;
-  Argument argument;
-};
-using Parameters = std::vector<Parameter>;
-
 Parameters with_scalars(Parameters pointers, const Schedule& schedule, const Parameters& more) {
-  pointers.insert(pointers.end(), {{"long long batch", {Role::batch}},
-                                   {"Real scale", {Role::scale}},
-                                   {"int trigger", {Role::literal, static_cast<int>(schedule.trigger)}}});
+  pointers.insert(pointers.end(), {{"long long", "batch", {Role::batch}},
+                                   {"Real", "scale", {Role::scale}},
+                                   {"int", "trigger", {Role::literal, static_cast<int>(schedule.trigger)}}});
   pointers.insert(pointers.end(), more.begin(), more.end());
   return pointers;
 }
@@ -77,24 +64,28 @@ Parameters with_scalars(Parameters pointers, const Schedule& schedule, const Par
 Parameters parameters_of(const Pass& pass, const Schedule& schedule) {
   Parameters ports;
   for (const Place place : pass.places())
-    ports.push_back({"void* " + name_of(place) + "_buffer", pass.port(place).buffer});
+    ports.push_back({"void*", name_of(place) + "_buffer", pass.port(place).buffer});
+  if (const auto sites = pass.hooks(); !sites.empty())
+    std::ranges::copy(operand_parameters(sites[0]->workload), std::back_inserter(ports));
   return with_scalars({ports[0],
                        ports[1],
-                       {"void* workspace", {Role::workspace}},
-                       {"const Complex* table", {Role::constants}}},
+                       {"void*", "workspace", {Role::workspace}},
+                       {"const Complex*", "table", {Role::constants}}},
                       schedule, {ports.begin() + 2, ports.end()});
 }
 
 // What a branch of a chunked kernel hands to its pass, by role.
-const char* value_of(const Parameter& parameter) {
+std::string value_of(const Parameter& parameter) {
+  const Role role = parameter.argument.role;
+  if (role >= Role::operand) return parameter.name;
+  if (role == Role::literal && parameter.type == "void*") return "nullptr";
   return std::array{"input", "output", "workspace", "table", "batch", "scale", "trigger", "factors"}.at(
-      static_cast<size_t>(parameter.argument.role));
+      static_cast<size_t>(role));
 }
 
 std::string listed(const Parameters& parameters, const auto& text) {
   std::string list;
-  for (const Parameter& parameter : parameters)
-    (list += list.empty() ? "" : ", ") += std::invoke(text, parameter);
+  for (const Parameter& parameter : parameters) (list += list.empty() ? "" : ", ") += text(parameter);
   return list;
 }
 
@@ -103,19 +94,34 @@ int64_t workspace_stride(const Pass& pass) {
   const bool at_sink = pass.source.buffer.role != Role::workspace && !pass.source.fold;
   const int64_t stride = pass.loops[0].count * pass.loops[0].stride(at_sink);
   const std::optional<Fold>& fold = (at_sink ? pass.sink : pass.source).fold;
-  return (fold && fold->overflows ? fold->overflow_stride(stride) : stride) * pass.cell_bytes();
+  return (fold && fold->overflows ? fold->overflow_stride(stride) : stride) *
+         pass.bytes(at_sink ? pass.sink : pass.source);
 }
 
 Step step_for(const Schedule& schedule, const DeviceLimits& limits, const Parameters& parameters) {
-  Step step{.entry = "fftune_pass",
-            .threads = schedule.threads,
-            .carveout = schedule.carveout,
-            .dependent = limits.has_dependent_launch()};
-  for (const Parameter& parameter : parameters) step.arguments.push_back(parameter.argument);
-  return step;
+  return {.entry = "fftune_pass",
+          .threads = schedule.threads,
+          .carveout = schedule.carveout,
+          .dependent = limits.has_dependent_launch(),
+          .arguments = arguments_of(parameters)};
 }
 
 }  // namespace
+
+std::string settings(Precision precision, bool aligned) {
+  return fmt::format("#define FFTUNE_F64 {:d}\n#define FFTUNE_ALIGNED {:d}\n", precision == Precision::f64,
+                     aligned);
+}
+
+std::string declared(const Parameters& parameters) {
+  return listed(parameters, [](const Parameter& parameter) { return parameter.type + " " + parameter.name; });
+}
+
+std::vector<Argument> arguments_of(const Parameters& parameters) {
+  std::vector<Argument> arguments;
+  for (const Parameter& parameter : parameters) arguments.push_back(parameter.argument);
+  return arguments;
+}
 
 Kernel emit_kernel(const Pass& pass, Schedule schedule, const DeviceLimits& limits, bool aligned) {
   schedule.bulk = schedule.bulk && aligned;
@@ -126,10 +132,11 @@ Kernel emit_kernel(const Pass& pass, Schedule schedule, const DeviceLimits& limi
   step.grid = grid_of(pass, schedule.tile);
   step.cluster = pass.cluster;
   step.shared_bytes = code.shared_bytes;
-  return {fmt::format(kOnePass, arg("f64", pass.precision == Precision::f64), arg("aligned", aligned),
-                      arg("prelude", code.prelude), arg("threads", schedule.threads),
-                      arg("blocks", schedule.blocks),
-                      arg("parameters", listed(parameters, &Parameter::declaration)), arg("body", code.body)),
+  return {settings(pass.precision, aligned) +
+              with_hook_functions(
+                  pass.hooks(), fmt::format(kOnePass, arg("prelude", code.prelude),
+                                            arg("threads", schedule.threads), arg("blocks", schedule.blocks),
+                                            arg("parameters", declared(parameters)), arg("body", code.body))),
           std::move(step)};
 }
 
@@ -149,15 +156,18 @@ Kernel emit_chunked_kernel(const std::vector<Pass>& passes, std::vector<Schedule
     left += grid_of(passes[p], schedule.tile).blocks(1);
   }
 
-  const bool turns = passes[passes.size() / 2].turn.has_value();
-  const Parameters own = with_scalars({{"void* input", {Role::input}},
-                                       {"void* output", {Role::output}},
-                                       {"char* ring", {Role::workspace}},
-                                       {"const char* constants", {Role::constants}}},
-                                      schedules[0],
-                                      {{"int chunk", {Role::literal, schedules[0].chunk}},
-                                       {"int round", {Role::round}},
-                                       {"void* factors", turns ? Argument{Role::factors} : kNoBuffer}});
+  const std::optional<Turn>& turn = passes[passes.size() / 2].turn;
+  Parameters own = with_scalars({{"void*", "input", {Role::input}},
+                                 {"void*", "output", {Role::output}},
+                                 {"char*", "ring", {Role::workspace}},
+                                 {"const char*", "constants", {Role::constants}}},
+                                schedules[0],
+                                {{"int", "chunk", {Role::literal, schedules[0].chunk}},
+                                 {"int", "round", {Role::round}},
+                                 {"void*", "factors", turn ? turn->factors.buffer : kNoBuffer}});
+  std::vector<const HookSite*> sites;
+  for (const Pass& pass : passes) std::ranges::copy(pass.hooks(), std::back_inserter(sites));
+  if (!sites.empty()) std::ranges::copy(operand_parameters(sites[0]->workload), std::back_inserter(own));
   Step step = step_for(schedules[0], limits, own);
   step.grid = {.blocks_per_group = left};
   step.chunks = {schedules[0].chunk, std::ssize(passes)};
@@ -167,9 +177,8 @@ Kernel emit_chunked_kernel(const std::vector<Pass>& passes, std::vector<Schedule
     const PassCode code = write_pass(pass, schedules[p], limits, "number");
     const int64_t count = grid_of(pass, schedules[p].tile).blocks(1);
     const Parameters parameters = parameters_of(pass, schedules[p]);
-    functions +=
-        fmt::format(kPassOfMany, arg("number", p + 1), arg("prelude", code.prelude),
-                    arg("parameters", listed(parameters, &Parameter::declaration)), arg("body", code.body));
+    functions += fmt::format(kPassOfMany, arg("number", p + 1), arg("prelude", code.prelude),
+                             arg("parameters", declared(parameters)), arg("body", code.body));
     const auto share = [&](const char* of) {
       return fmt::format("{} * {}{} / {}U", of, count, count * left >> 32 ? "ULL" : "U", left);
     };
@@ -184,10 +193,11 @@ Kernel emit_chunked_kernel(const std::vector<Pass>& passes, std::vector<Schedule
     step.shared_bytes = std::max(step.shared_bytes, code.shared_bytes);
   }
   step.constants = make_blob(constants);
-  return {fmt::format(kManyPasses, arg("f64", passes[0].precision == Precision::f64), arg("aligned", aligned),
-                      arg("passes", functions), arg("parameters", listed(own, &Parameter::declaration)),
-                      arg("threads", threads), arg("blocks", blocks),
-                      arg("per_item", step.grid.blocks_per_group), arg("branches", branches)),
+  return {settings(passes[0].precision, aligned) +
+              with_hook_functions(
+                  sites, fmt::format(kManyPasses, arg("passes", functions), arg("parameters", declared(own)),
+                                     arg("threads", threads), arg("blocks", blocks),
+                                     arg("per_item", step.grid.blocks_per_group), arg("branches", branches))),
           std::move(step)};
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "kernels/device_limits.hpp"
+#include "kernels/emit/hook_text.hpp"
 #include "kernels/families/pass.hpp"
 #include "kernels/schedule/schedule.hpp"
 
@@ -13,6 +14,11 @@ struct Kernel {
   std::string source;
   Step step;  // without its code
 };
+
+// The first lines of a kernel's source; and the two things that its parameters give.
+std::string settings(Precision precision, bool aligned);
+std::string declared(const Parameters& parameters);
+std::vector<Argument> arguments_of(const Parameters& parameters);
 
 // Unless `aligned`, the kernel takes pointers of scalar alignment. Throws FFTUNE_ERROR_ARGUMENT if the
 // schedule does not suit the pass or exceeds the limits.

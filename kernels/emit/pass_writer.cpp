@@ -6,6 +6,7 @@
 
 #include "kernels/embedded.hpp"
 #include "kernels/emit/addressing/prefetch.hpp"
+#include "kernels/emit/hook_text.hpp"
 #include "kernels/emit/stage_writer.hpp"
 #include "kernels/schedule/occupancy.hpp"
 #include "runtime/support/failure.hpp"
@@ -28,10 +29,11 @@ const char* type_of(const Port& port) { return port.real ? "Real" : "Complex"; }
 
 std::string write_prelude(const Pass& pass, const Schedule& schedule) {
   return fmt::format(
-      "#define FFTUNE_LOAD_HINT \"{}\"\n#define FFTUNE_STORE_HINT \"{}\"\n{}{}{}\nusing Cell = {};\n",
+      "#define FFTUNE_LOAD_HINT \"{}\"\n#define FFTUNE_STORE_HINT \"{}\"\n{}{}{}{}\nusing Cell = {};\n",
       kLoadSuffixes.at(static_cast<size_t>(schedule.load)),
       kStoreSuffixes.at(static_cast<size_t>(schedule.store)), kPreludeHeader.line,
-      schedule.bulk ? kBulkHeader.line : "", pass.matrix ? kMatrixHeader.line : "", type_of(pass.sink));
+      schedule.bulk ? kBulkHeader.line : "", pass.matrix ? kMatrixHeader.line : "",
+      pass.hooks().empty() ? "" : kOperandsHeader.line, pass.has_real_cells() ? "Real" : "Complex");
 }
 
 // Left alone, the assembler moves the wait to the kernel's first line, and all arithmetic after it.
@@ -111,6 +113,7 @@ PassCode write_pass(const Pass& pass, const Schedule& schedule, const DeviceLimi
   for (const Place place : pass.places())
     ports += fmt::format("  auto* const {0} = static_cast<{1}*>({0}_buffer);\n", name_of(place),
                          type_of(pass.port(place)));
+  if (const auto sites = pass.hooks(); !sites.empty()) ports += operand_variables(sites[0]->workload);
   using fmt::arg;
   return {write_prelude(pass, schedule),
           fmt::format(kBody, arg("start", static_cast<int>(Trigger::start)), arg("ports", ports),

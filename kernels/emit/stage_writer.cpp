@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "kernels/emit/rader.hpp"
+#include "kernels/emit/round_text.hpp"
 #include "runtime/support/text.hpp"
 
 namespace fftune {
@@ -41,24 +42,31 @@ class RoundWriter {
     values_.assign(product(stage_.held), {});
     transposed_ = direction_ == Direction::transposed;
     if (stage_.prime >= 0) return convolve();
-    for (int v = 0; v < count(); ++v) {
-      if (!transposed_ || is_live(v))
-        values_[v] = load(from_, transposed_ ? slots(v) : position(v), task_.exists);
-    }
-    transform();
-    if (direction_ == Direction::turning) {
-      multiply_by_factors();
-      transposed_ = true;
+    std::vector<Values> fields(stage_.fields > 1 ? pass_.turn->fields.in : 1);
+    for (size_t f = 0; f < fields.size(); ++f) {
+      choose_field(f);
+      values_.assign(count(), {});
+      for (int v = 0; v < count(); ++v) {
+        if (!transposed_ || is_live(v))
+          values_[v] = text_.load(from_, transposed_ ? slots(v) : position(v), task_.exists);
+      }
       transform();
+      fields[f] = values_;
     }
-    for (int v = 0; v < count(); ++v) {
-      if (transposed_ || is_live(v))
-        store(to_, transposed_ ? position(v) : slots(v), task_.exists, values_[v]);
+    if (direction_ == Direction::turning) fields = turned(fields);
+    for (size_t f = 0; f < fields.size(); ++f) {
+      choose_field(f);
+      values_ = fields[f];
+      if (direction_ == Direction::turning) transform();
+      for (int v = 0; v < count(); ++v) {
+        if (transposed_ || is_live(v))
+          text_.store(to_, transposed_ ? position(v) : slots(v), task_.exists, values_[v]);
+      }
     }
-    finish();
+    text_.finish();
   }
 
-  std::string text(const char* after_loads) const { return loads_ + twiddles_.text() + after_loads + work_; }
+  std::string text(const char* after_loads) const { return text_.text(after_loads); }
 
  private:
   // Registers are numbered with the first held digit fastest.
@@ -98,34 +106,6 @@ class RoundWriter {
     return at;
   }
 
-  Value named(const std::string& name, bool real) {
-    return real ? Value{math_.input(name)} : math_.complex_input(name);
-  }
-
-  Value load(Place place, const Position& position, const Condition& wanted) {
-    if (!kernel_.access.may_hold(place, position) || wanted.never()) return {};
-    const bool real = kernel_.access.is_real(place);
-    const std::string name = fmt::format("a{}", names_++);
-    loads_ += fmt::format("  const {} {} = {};\n", real ? "Real" : "Complex", name,
-                          kernel_.access.load(place, position, wanted));
-    return named(name, real);
-  }
-
-  void store(Place place, const Position& position, const Condition& wanted, const Value& value) {
-    if (!scale_) scale_ = math_.input("scale");
-    if (!kernel_.access.may_hold(place, position) || wanted.never()) return;
-    const bool scaled = pass_.scaled && place != Place::shared;
-    const auto use = [&](Scalar part) { return math_.use(scaled ? math_.multiply(part, *scale_) : part); };
-    const std::string re = use(value.re);
-    const std::string im = kernel_.access.is_real(place) ? "" : use(value.im);
-    stores_ += kernel_.access.store(place, position, wanted, re, im);
-  }
-
-  void finish() {
-    work_ += math_.declarations(pass_.precision, kernel_.schedule.packed) + std::exchange(stores_, {});
-    scale_.reset();
-  }
-
   void transform() {
     for (size_t step = 0; step < stage_.held.size(); ++step) {
       const size_t h = transposed_ ? stage_.held.size() - 1 - step : step;
@@ -148,17 +128,11 @@ class RoundWriter {
     return transposed_ ? continued(d, at, value) : twiddled(d, at, value);
   }
 
-  Value constant(const Index& at) {
-    Declarations& scope = kernel_.schedule.early && stage_.prime < 0 ? kernel_.early_twiddles : twiddles_;
-    return math_.complex_input(
-        scope.declare("Complex", fmt::format("load_constant({})", kernel_.indices.pointer("table", at))));
-  }
-
   Value times_root(const Value& value, int rows, int columns, const Index& row, const Index& column,
                    bool conjugate) {
     if (row.is_zero() || column.is_zero()) return value;
     const Value root =
-        constant(row * columns + column + kernel_.constants.twiddles(rows, columns, pass_.sign));
+        text_.constant(row * columns + column + kernel_.constants.twiddles(rows, columns, pass_.sign));
     return math_.multiply(value, conjugate ? root.conjugate() : root);
   }
 
@@ -194,23 +168,22 @@ class RoundWriter {
     }
   }
 
-  // Where the pass is real, a value stands for its mirror image too, and takes the mean of both factors.
-  void multiply_by_factors() {
-    const bool real = kernel_.access.is_real(Place::factors);
+  void choose_field(size_t field) {
+    if (stage_.fields > 1) task_.position[tiling_.field] = static_cast<int64_t>(field);
+  }
+
+  // The values of each field after a filter's middle. From here on the stage runs transposed.
+  std::vector<Values> turned(const std::vector<Values>& fields) {
+    std::vector<Values> results(pass_.turn->fields.out, Values(count()));
     for (int v = 0; v < count(); ++v) {
-      if (!is_live(v) || !kernel_.access.may_hold(Place::factors, slots(v))) {
-        values_[v] = {};
-        continue;
-      }
-      const Value factor =
-          kernel_.schedule.preload
-              ? named(kernel_.preloaded_factors.declare(
-                          real ? "Real" : "Complex",
-                          kernel_.access.load(Place::factors, slots(v), task_.exists & task_.guard)),
-                      real)
-              : load(Place::factors, slots(v), task_.exists);
-      values_[v] = math_.multiply(values_[v], factor);
+      if (!is_live(v) || !kernel_.access.may_hold(Place::factors, slots(v))) continue;
+      Values mode;
+      for (const Values& field : fields) mode.push_back(field[v]);
+      mode = text_.turn(slots(v), task_, mode);
+      for (size_t f = 0; f < results.size(); ++f) results[f][v] = mode[f];
     }
+    transposed_ = true;
+    return results;
   }
 
   // One stage of Rader's algorithm: see rader.hpp.
@@ -221,37 +194,37 @@ class RoundWriter {
     const int d = stage_.held[0].digit;
     for (int v = 0; v < count(); ++v) {
       const Position at = position(v);
-      values_[v] = part > 0 ? load(Place::shared, rader.within(at), task_.exists)
+      values_[v] = part > 0 ? text_.load(Place::shared, rader.within(at), task_.exists)
                             : entering(stage_.prime, rader.outside(at),
-                                       load(from_, rader.outside(at), task_.exists & rader.holds(at)));
+                                       text_.load(from_, rader.outside(at), task_.exists & rader.holds(at)));
       if (part > middle) values_[v] = twiddled(d, at, values_[v]);
     }
     values_ = complex_dft(math_, values_, -1);
     if (part == middle) {
       const Position& origin = task_.position;
       const Condition first = task_.exists & at_most(rader.frequency(origin), 0);
-      const Value head = entering(stage_.prime, origin, load(from_, origin, first));
-      store(to_, origin, first, leaving(stage_.prime, origin, math_.add(head, values_[0])));
+      const Value head = entering(stage_.prime, origin, text_.load(from_, origin, first));
+      text_.store(to_, origin, first, leaving(stage_.prime, origin, math_.add(head, values_[0])));
       for (int v = 0; v < count(); ++v)
-        values_[v] = math_.multiply(values_[v], constant(rader.weight(position(v), sign())));
+        values_[v] = math_.multiply(values_[v], text_.constant(rader.weight(position(v), sign())));
       values_[0] = math_.add(values_[0], head);
       values_ = complex_dft(math_, values_, -1);
     }
     for (int v = 0; v < count(); ++v) {
       const Position at = position(v);
       if (part + 1 == stage_.parts) {
-        store(to_, rader.outside(at), task_.exists & rader.holds(at),
-              leaving(stage_.prime, rader.outside(at), values_[v]));
+        text_.store(to_, rader.outside(at), task_.exists & rader.holds(at),
+                    leaving(stage_.prime, rader.outside(at), values_[v]));
       } else {
-        store(Place::shared, rader.within(at), task_.exists,
-              part < middle ? twiddled(d, at, values_[v]) : values_[v]);
+        text_.store(Place::shared, rader.within(at), task_.exists,
+                    part < middle ? twiddled(d, at, values_[v]) : values_[v]);
       }
     }
-    finish();
+    text_.finish();
   }
 
   void multiply_by_matrix() {
-    const std::string name = fmt::format("m{}", names_++);
+    const std::string name = text_.new_name('m');
     std::string parts;
     for (int v = 0; v < count(); ++v) {
       const std::string re = math_.use(values_[v].re);
@@ -260,9 +233,8 @@ class RoundWriter {
     }
     const int64_t fragments =
         kernel_.constants.fragments(tiling_.digits[stage_.held[0].digit].extent, sign());
-    work_ += math_.declarations(pass_.precision, kernel_.schedule.packed) +
-             fmt::format("  Complex {0}[] = {{{1}}};\n  matrix_dft({0}, table + {2} + thread % {3});\n", name,
-                         parts, fragments, kWarp);
+    text_.add_work(fmt::format("  Complex {0}[] = {{{1}}};\n  matrix_dft({0}, table + {2} + thread % {3});\n",
+                               name, parts, fragments, kWarp));
   }
 
   KernelParts& kernel_;
@@ -272,12 +244,9 @@ class RoundWriter {
   Direction direction_;
   Place from_, to_;  // for a convolution, of all its stages together
 
-  Arithmetic math_;
-  Declarations twiddles_{"w"};
-  std::string loads_, work_, stores_;
-  int names_ = 0;
+  RoundText text_{kernel_, stage_};
+  Arithmetic& math_ = text_.math;
   bool transposed_ = false;
-  std::optional<Scalar> scale_;
   Task task_;
   Values values_;
 };
@@ -307,17 +276,19 @@ std::string write_stage(KernelParts& kernel, size_t number, Direction direction)
   const bool own_indices =
       !preloads && (stage.prime >= 0 || (stage.held.empty() && !kernel.pass.axes.empty()));
 
+  const bool back = direction == Direction::transposed;
   std::string text;
   for (int round = 0; round < deal.rounds;) {
     RoundWriter writer(kernel, number, direction);
-    const Condition guard = predicated ? Condition(true) : kernel.at.task(stage, round).exists;
+    const Condition guard = predicated ? Condition(true) : kernel.at.task(stage, round, back).exists;
     const std::optional<Declarations> outer = own_indices ? std::optional(kernel.indices) : std::nullopt;
     for (const int end = std::min(round + together, deal.rounds); round < end; ++round) {
-      Task task = kernel.at.task(stage, round);
+      Task task = kernel.at.task(stage, round, back);
       if (!predicated && std::exchange(task.exists, true) != guard) break;
       task.guard = guard;
-      writer.add(task);
+      if (!guard.never()) writer.add(task);
     }
+    if (guard.never() && !outer) continue;
     text += fmt::format("  {}{{\n{}  }}\n", guard.always() ? "" : "if (" + guard.text() + ") ",
                         indented((outer ? kernel.indices.take_since(*outer) : "") +
                                  writer.text(overlaid ? "  sync_block();\n" : "")));

@@ -10,8 +10,11 @@ std::vector<Decomposition> one_pass(const Workload& workload, const DeviceLimits
 std::vector<Decomposition> per_axis(const Workload& workload, const DeviceLimits& limits);
 std::vector<Decomposition> transposing(const Workload& workload, const DeviceLimits& limits);
 std::vector<Decomposition> tensor_core(const Workload& workload, const DeviceLimits& limits);
+std::vector<Decomposition> walls(const Workload& workload, const DeviceLimits& limits);
 
-// Followed by the number of blocks, it names a decomposition of one_pass.
+constexpr int kRegionAlignment = 16;  // bytes, for each item, of where an array starts in the workspace
+
+// Followed by the number of blocks, it names a decomposition with clusters.
 constexpr std::string_view kClusterVariant = "cluster=";
 
 // A buffer, with the strides of its batch items and its axes.
@@ -51,6 +54,9 @@ struct Forward {
   Array signal, spectrum;
   int cell_bytes;
   bool inplace;
+  bool output_holds_scratch;  // it is a buffer, with room for all fields on the way there
+  bool may_share_output;      // with what the first pass reads
+  std::array<int64_t, 3> whole_modes;
   bool items_lie_apart;  // rather than interleaved
 
   explicit Forward(const Workload& workload);
@@ -62,6 +68,11 @@ struct Forward {
 
   // Whether partial results may overwrite it.
   bool can_hold_scratch(const Array& array) const;
+
+  // Over the stored modes of an axis.
+  Loop kept_modes(const Between& ends, char axis) const {
+    return ends.loop(axis, whole_modes[kAxisNames.find(axis)], modes.along(axis));
+  }
 
   // The transform of every row that the signal holds.
   Pass rows(const Array& sink) const;

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "kernels/families/families.hpp"
+#include "kernels/families/whole_step.hpp"
 #include "kernels/schedule/schedule.hpp"
 
 namespace fftune {
@@ -20,24 +21,12 @@ constexpr std::array kFamilies{
            kDenseWithSmallPrimes},
     Family{"tensor-core", "two passes, with the columns' butterflies as matrix products", tensor_core, true,
            kDenseWithSmallPrimes},
+    Family{"walls",
+           "a pass for each cosine or sine axis, then the periodic axes",
+           walls,
+           false,
+           {.walled = true}},
 };
-
-// The last pass turns round at the factors, and the others follow again, transposed.
-void add_way_back(std::vector<Pass>& passes, bool real_factors) {
-  const auto in_output = [](Port port) {
-    if (port.buffer.role == Role::input) port.buffer = {Role::output};
-    return port;
-  };
-  passes.back().turn = {
-      .factors = {.buffer = {Role::factors}, .real = real_factors, .window = passes.back().sink.window},
-      .result = in_output(passes.back().source)};
-  for (size_t p = passes.size() - 1; p-- > 0;) {
-    Pass back = passes[p];
-    back.transposed = true;
-    back.source = in_output(back.source);
-    passes.push_back(back);
-  }
-}
 
 }  // namespace
 
@@ -50,14 +39,20 @@ std::span<const Family> families() { return kFamilies; }
 
 std::vector<Decomposition> decompositions(const Family& family, const Workload& workload,
                                           const DeviceLimits& limits) {
-  const auto [length, prime, beyond_plain] = family.reach;
+  const auto [length, prime, beyond_plain, walled] = family.reach;
   if (!beyond_our_kernels(workload, length, prime).empty() || !(beyond_plain || workload.plain())) return {};
+  if (walled != workload.walled()) return {};
   std::vector<Decomposition> found = family.decompose(workload, limits);
+  if (workload.most_fields() > 1 || (walled && workload.is_filter() && found.empty())) {
+    for (Decomposition& forward : family.decompose(forward_half(workload), limits)) {
+      if (forward.widest().cluster == 1) add_lone_middle(found.emplace_back(std::move(forward)), workload);
+    }
+  }
   for (Decomposition& decomposition : found) {
     decomposition.family = family.name;
     for (Pass& pass : decomposition.passes) {
       pass.precision = workload.precision;
-      pass.transposed = runs_transposed(workload);
+      pass.transposed = pass.transposed || runs_transposed(workload);
       pass.sign = workload.inverse() && !pass.transposed ? 1 : -1;
       pass.sink.window = Forward(workload).modes;
     }
@@ -66,9 +61,7 @@ std::vector<Decomposition> decompositions(const Family& family, const Workload& 
       std::find_if(passes.rbegin(), passes.rend(), std::mem_fn(&Pass::mirrors))->sink.adjoint = true;
     }
     if (runs_transposed(workload)) std::ranges::reverse(decomposition.passes);
-    if (decomposition.passes.back().sink.buffer == kNoBuffer)
-      add_way_back(decomposition.passes, workload.real_factors);
-    decomposition.passes.back().scaled = true;
+    complete(decomposition, workload);
   }
   return found;
 }

@@ -10,7 +10,11 @@ Forward::Forward(const Workload& workload)
       modes{workload.bands()[0], workload.bands()[1], workload.bands()[2]},
       nf(workload.mode_extents()[2]),
       cell_bytes(2 * scalar_bytes(workload.precision)),
-      inplace(workload.inplace) {
+      inplace(workload.inplace),
+      output_holds_scratch(!workload.code.has(Moment::after) && workload.fields[0] == workload.fields[1]),
+      may_share_output(inplace ||
+                       (workload.code.has(Moment::before) && !workload.real() && !workload.is_filter())),
+      whole_modes(workload.whole_modes()) {
   const auto array = [](Role role, const Strides& strides) {
     return Array{{{role}}, strides[0], strides[1], strides[2], strides[3]};
   };
@@ -18,7 +22,9 @@ Forward::Forward(const Workload& workload)
   spectrum = array(Role::output, workload.output_strides());
   if (runs_transposed(workload)) std::swap(signal, spectrum);
   items_lie_apart = signal.item > signal.x && spectrum.item > spectrum.x;
-  if (workload.middle() != Middle::none) spectrum = array(kNoBuffer.role, {0, nf * modes.y.slots(ny), nf, 1});
+  if (workload.middle() != Middle::none)
+    spectrum = array(kNoBuffer.role, {0, nf * workload.mode_extents()[1], nf, 1});
+  spectrum.port.real = workload.real_modes();
   signal.port.real = workload.real();
   signal.port.window = window;
 }
@@ -26,8 +32,8 @@ Forward::Forward(const Workload& workload)
 bool Forward::can_hold_scratch(const Array& array) const {
   const Argument& buffer = array.port.buffer;
   if (buffer.role == Role::workspace) return true;
-  return buffer != kNoBuffer && (buffer.role != Role::input || inplace) && modes.z.covers(nz) &&
-         modes.y.covers(ny);
+  return buffer != kNoBuffer && (buffer.role == Role::input ? inplace : output_holds_scratch) &&
+         modes.z.covers(nz) && modes.y.covers(ny);
 }
 
 Pass Forward::rows(const Array& sink) const {

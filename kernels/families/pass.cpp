@@ -7,6 +7,19 @@
 
 namespace fftune {
 
+std::vector<const HookSite*> Pass::hooks() const {
+  std::vector<const HookSite*> sites;
+  for (const Place place : places()) {
+    if (port(place).hook) sites.push_back(port(place).hook.get());
+  }
+  return sites;
+}
+
+double Pass::weight(Place place) const {
+  const Port& at = port(place);
+  return at.hook ? at.hook->bytes / bytes(at) / (place == Place::factors ? fields() : 1) : 1;
+}
+
 // Where an earlier pass did all of an axis, a loop runs over just the modes that are kept.
 bool Pass::prunes(const Axis& axis) const {
   return axis.length > 1 && !sink.window.along(axis.name).covers(axis.length * axis.sink_weight);
@@ -55,7 +68,7 @@ double Pass::least_live_share() const {
 }
 
 int64_t Pass::least_cells() const {
-  int64_t points = 1;
+  int64_t points = fields();
   for (const Axis& axis : axes) points *= axis.length;
   const int64_t cells = (halves() ? points / 2 : points) / cluster;
   return static_cast<int64_t>(static_cast<double>(cells) * least_live_share());

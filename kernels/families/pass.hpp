@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "kernels/families/hook_site.hpp"
 #include "runtime/model/program.hpp"
-#include "runtime/model/workload.hpp"
 
 namespace fftune {
 
@@ -31,7 +31,10 @@ struct Window {
   const Band& along(char axis) const { return axis == 'z' ? z : axis == 'y' ? y : x; }
 };
 
-// Of a spectrum that never leaves the registers.
+constexpr std::string_view kAxisNames = "zyx";
+constexpr char kFieldAxis = 'f';  // of a strand
+
+// Of a spectrum that never leaves the registers, and of a hook.
 constexpr Argument kNoBuffer{Role::literal};
 
 // Where a pass meets memory, and how values are stored there.
@@ -42,6 +45,8 @@ struct Port {
   Window window;
   bool half = false;     // it holds kx up to nx / 2 of a real transform that an earlier pass began
   bool adjoint = false;  // of a half spectrum, as in Workload
+  // It runs in place of the loads or stores. The strides are those of the dense array that it stands for.
+  std::shared_ptr<const HookSite> hook;
 };
 
 // A grid axis that a loop runs along. Of an axis that is split between passes, it takes the fine part.
@@ -78,10 +83,20 @@ struct Axis {
   bool continues() const { return sink_weight > 1; }
 };
 
-// In place of storing its spectrum, the pass multiplies it by `factors`, which have the sink's strides. It
-// then runs transposed, and stores in `result`, which has the source's.
+// That a pass holds together, with this stride at its source and its result.
+struct Fields {
+  int in = 1, out = 1;
+  int64_t stride = 0;
+
+  int most() const { return std::max(in, out); }
+};
+
+// In place of storing its spectrum, the pass multiplies it by `factors`, which have the sink's strides, or
+// gives it to their hook. It then runs transposed, and stores in `result`, which has the source's.
 struct Turn {
   Port factors, result;
+  int64_t result_stride = 0;  // of the first loop, which differs where the counts of fields do
+  Fields fields;
 };
 
 enum class Place : int { source, shared, sink, factors, result };
@@ -98,6 +113,8 @@ struct Pass {
   // The blocks that share a tile. Each holds one value of the first axis's last factor, and the stage that
   // transforms that factor reaches into the shared memory of all.
   int cluster = 1;
+  // dct2 or dst2, of a pass with one axis and reals at both ports. Transposed, it gives type 3.
+  Basis wall = Basis::fft;
   int sign = -1;
   bool transposed = false;  // runs from sink to source, through the conjugate of each stage
   bool scaled = false;      // multiplies its results by the plan's scale
@@ -114,7 +131,12 @@ struct Pass {
     return place == Place::result ? turn->result : place == Place::source ? source : sink;
   }
   const Port& input() const { return transposed ? sink : source; }
-  bool halves() const { return source.real && !sink.real; }
+  bool is_wall() const { return wall != Basis::fft; }
+  bool halves() const { return source.real && (!sink.real || is_wall()); }
+  int fields() const { return turn ? turn->fields.most() : 1; }
+  std::vector<const HookSite*> hooks() const;
+  // The bytes that a point moves at a port, over those of one value.
+  double weight(Place place) const;
   // Whether a result at k stands for that at -k too.
   bool mirrors() const { return halves() || sink.half; }
   int bytes(const Port& port) const { return scalar_bytes(precision) * (port.real ? 1 : 2); }
@@ -133,7 +155,8 @@ struct Pass {
   // That a block holds for one iteration of the loops.
   int64_t least_cells() const;
   // Of a value between stages.
-  int cell_bytes() const { return bytes(sink); }
+  bool has_real_cells() const { return sink.real && !is_wall(); }
+  int cell_bytes() const { return scalar_bytes(precision) * (has_real_cells() ? 1 : 2); }
 };
 
 // Neighbours that are one run on both sides become one loop. The first stays, even if its count is 1.

@@ -13,7 +13,6 @@ namespace {
 
 constexpr int kLongAxis = 1024;
 
-constexpr std::string_view kAxes = "zyx";
 constexpr size_t kX = 2;
 
 class Builder {
@@ -26,7 +25,7 @@ class Builder {
     std::array<int, 3> firsts{};
     for (size_t a = 0; a < 3; ++a) {
       firsts[a] = 1;
-      if (split_axes.find(kAxes[a]) == std::string::npos) continue;
+      if (split_axes.find(kAxisNames[a]) == std::string::npos) continue;
       const std::vector<int> all = divisors(lengths[a]);
       firsts[a] = all[(all.size() - 1) / 2];
     }
@@ -42,7 +41,7 @@ class Builder {
         passes_.push_back(grid_.rows(sink_));
       } else {
         const Array source = grid_.can_hold_scratch(sink_) ? sink_ : other_workspace(grid_.nf);
-        add(a, source, Between{source, sink_}.axis(kAxes[a], lengths[a]));
+        add(a, source, Between{source, sink_}.axis(kAxisNames[a], lengths[a]));
       }
     }
     return {.variant = split_axes.empty() ? "" : "split=" + split_axes,
@@ -55,7 +54,7 @@ class Builder {
   // The outputs that the first half of an axis stores.
   int64_t left_of(size_t a, int first) const {
     return std::min<int64_t>(real_ && a == kX ? first / 2 + 1 : first,
-                             grid_.modes.along(kAxes[a]).slots(first));
+                             grid_.modes.along(kAxisNames[a]).slots(first));
   }
 
   Array other_workspace(int64_t row) {
@@ -70,9 +69,10 @@ class Builder {
     const Between ends{source, sink_};
     std::vector<Loop> slower{ends.items()};
     std::vector<Loop> faster;
-    for (size_t b = 0; b < a; ++b) slower.push_back(ends.loop(kAxes[b], grid_.window.along(kAxes[b]).low));
+    for (size_t b = 0; b < a; ++b)
+      slower.push_back(ends.loop(kAxisNames[b], grid_.window.along(kAxisNames[b]).low));
     if (a == 0) faster.push_back(ends.loop('y', grid_.ny, grid_.modes.y));
-    if (a != kX) faster.push_back(real_ ? ends.loop('x', grid_.nf) : ends.loop('x', grid_.nx, grid_.modes.x));
+    if (a != kX) faster.push_back(grid_.kept_modes(ends, 'x'));
     Pass& pass = passes_.emplace_back(ends.pass(joined(slower), {axis}));
     if (within) pass.loops.push_back(*within);
     if (!faster.empty()) std::ranges::copy(joined(faster), std::back_inserter(pass.loops));
@@ -81,7 +81,7 @@ class Builder {
   }
 
   void add_halves(size_t a, int first, int second, int64_t row) {
-    const char name = kAxes[a];
+    const char name = kAxisNames[a];
     const Array between = other_workspace(row);
     const int64_t step = between.stride(name);
     add(a, between, {name, second, step, first * sink_.stride(name), 1, first},

@@ -22,7 +22,7 @@ Decomposition split_y(const Forward& grid, int y2, const Array& middle, int64_t 
   if (row.sink.fold) row.sink.fold->over_axes = true;
 
   const Between out{middle, grid.spectrum};
-  Pass column = out.pass(joined({out.loop('y', y1, grid.modes.y), out.loop('x', grid.nf)}),
+  Pass column = out.pass(joined({out.loop('y', y1, grid.modes.y), grid.kept_modes(out, 'x')}),
                          {{'y', y2, run, y1 * grid.spectrum.y, 1, y1}, out.axis('z', grid.nz)});
   column.loops.insert(column.loops.begin(), out.items());
   column.source.window.z = grid.window.z;
@@ -43,8 +43,8 @@ std::vector<Decomposition> two_pass(const Workload& workload, const DeviceLimits
   // A fold needs an output that is the whole signal with no gaps, and a spectrum whose rows join into one
   // loop.
   const auto& [port, item, z, y, x] = grid.signal;
-  const bool can_fold = !workload.truncated() && !grid.can_hold_scratch(grid.spectrum) &&
-                        (!port.real || grid.nx % 2 == 0) &&
+  const bool can_fold = grid.output_holds_scratch && !workload.truncated() &&
+                        !grid.can_hold_scratch(grid.spectrum) && (!port.real || grid.nx % 2 == 0) &&
                         Strides{item, z, y, x} == Strides{workload.points(), grid.ny * y, grid.nx, 1} &&
                         grid.spectrum.y == grid.nf * grid.spectrum.x;
   std::vector<Decomposition> found;
@@ -52,7 +52,7 @@ std::vector<Decomposition> two_pass(const Workload& workload, const DeviceLimits
     if (y2 * grid.nz == 1) continue;
     const int y1 = grid.ny / y2;
     // In place, a block would write rows that another has yet to read.
-    const bool reorders_in_place = workload.inplace && y1 > 1 && y2 > 1;
+    const bool reorders_in_place = grid.may_share_output && y1 > 1 && y2 > 1;
     const int64_t rows = grid.modes.y.slots(y1);  // of a run
     const Array middle = grid.can_hold_scratch(grid.spectrum) && !reorders_in_place
                              ? grid.spectrum

@@ -40,8 +40,8 @@ std::set<int> tile_sizes(const Pass& pass, int64_t count, int64_t other_blocks, 
   for (int each = 1; contiguous && each <= kMostEvenBlocks; ++each) {
     const int64_t blocks = each * limits.model.multiprocessors / other_blocks;
     const int64_t size =
-        round_up(ceil_div(count, std::max<int64_t>(blocks, 1)), kMinRunBytes / pass.cell_bytes());
-    if (size < std::min<int64_t>(count, kWideRunBytes / pass.cell_bytes()))
+        round_up(ceil_div(count, std::max<int64_t>(blocks, 1)), kMinRunBytes / pass.bytes(pass.sink));
+    if (size < std::min<int64_t>(count, kWideRunBytes / pass.bytes(pass.sink)))
       sizes.insert(static_cast<int>(size));
   }
   return sizes;
@@ -62,7 +62,7 @@ std::vector<Tile> tiles_for(const Pass& pass, int64_t batch, const DeviceLimits&
       const int64_t other_blocks = grid_of(pass, tile).blocks(batch) / count(l);
       for (const int size : tile_sizes(pass, count(l), other_blocks, contiguous, limits)) {
         tile[l] = size;
-        const int run = size * pass.cell_bytes();
+        const int run = size * pass.bytes(pass.sink);
         if (size > 1 && cells(tile) > kRoomyTileCells && !(contiguous && run <= kWideRunBytes)) break;
         if (contiguous && run < kMinRunBytes && size < count(l) && pass.least_cells() < kRoomyTileCells / 4)
           continue;
@@ -190,8 +190,8 @@ void set_usual_knobs(const Pass& pass, Schedule& schedule, const Tiling& tiling,
   }
   // Where a pass is short, its start matters, and spare registers shorten it.
   if_registers_allow(&Schedule::early);
-  schedule.primed =
-      demand.waves == 1 && limits.has_dependent_launch() && pass.input().buffer.role != Role::input;
+  schedule.primed = demand.waves == 1 && limits.has_dependent_launch() &&
+                    pass.input().buffer.role != Role::input && !pass.input().hook;
 }
 
 }  // namespace
@@ -254,7 +254,7 @@ std::vector<Schedule> kernel_neighbours(const Pass& pass, int64_t batch, const S
 
   // One more block squeezes the registers, and one fewer frees them.
   offer(&Schedule::blocks, schedule.blocks + std::max(schedule.blocks / 3, 1));
-  if (beyond_l2) offer(&Schedule::blocks, schedule.blocks - 1);
+  if (beyond_l2 || !pass.hooks().empty()) offer(&Schedule::blocks, schedule.blocks - 1);
   const std::set<int> counts = thread_counts(tiling);
   const auto larger = counts.upper_bound(schedule.threads);
   const auto same = counts.lower_bound(schedule.threads);

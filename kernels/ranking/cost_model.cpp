@@ -32,7 +32,8 @@ Coalescing coalescing(const Pass& pass, const Schedule& schedule, const Tiling& 
     if (tiling.digits[lane.digit].*stride == run) run *= lane.count;
   }
   // The alignment that all runs share.
-  auto alignment = static_cast<int64_t>(sink && tiling.halved >= 0 ? element : kLine);
+  auto alignment = static_cast<int64_t>(
+      sink && tiling.halved >= 0 && !(pass.is_wall() && pass.axes[0].sink_stride > 1) ? element : kLine);
   const auto admit = [&](int64_t step) {
     if (step >= run) alignment = std::gcd(alignment, step * element);
   };
@@ -74,7 +75,7 @@ Work work_of(const Pass& pass, const Tiling& tiling, const Stage& stage) {
   }
   if (pass.turn) {
     const bool last = &stage == &tiling.stages.back();
-    work = {2 * work.operations + (last ? 4 * cells : 0), 2 * work.twiddles};
+    work = {(2 * work.operations + (last ? 4 * cells : 0)) * stage.fields, 2 * work.twiddles};
   }
   return work;
 }
@@ -100,8 +101,11 @@ Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, cons
                                         : coalescing(pass, schedule, tiling, true);
   const double lanes = 1.0 * limits.f32_lanes() / (pass.precision == Precision::f64 ? limits.f32_per_f64 : 1);
   const double cell_wavefronts = pass.cell_bytes() * kWarp / kLine;
-  const double in_window = pass.share_in_window(false);
-  const double factor_size = pass.turn && pass.turn->factors.real ? 0.5 : 1;
+  const double in_window =
+      pass.share_in_window(false) *
+      (pass.weight(Place::source) + pass.weight(pass.turn ? Place::result : Place::source)) / 2;
+  const double factor_size = (pass.turn && pass.turn->factors.real && !pass.sink.real ? 0.5 : 1) *
+                             pass.weight(pass.turn ? Place::factors : Place::sink);
   const double sink_size = factor_size * pass.share_in_window(true);
   double source_lines = 0;
   double sink_lines = 0;
@@ -118,10 +122,11 @@ Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, cons
     const bool first = s == 0;
     const bool last = s + 1 == tiling.stages.size();
     const double cells = tiling.live_cells(stage);
-    const double inputs = product(stage.held);
+    const double inputs = product(stage.held) * stage.fields;
     const Work work = work_of(pass, tiling, stage);
     // With kx spread over the lanes, each access to a half spectrum is a direct and a mirrored one.
-    const bool twice = last && tiling.halved >= 0 && std::ranges::none_of(stage.held, [&](const Range& held) {
+    const bool twice = last && tiling.halved >= 0 && !pass.is_wall() &&
+                       std::ranges::none_of(stage.held, [&](const Range& held) {
                          return tiling.digits[held.digit].axis + 1 == std::ssize(pass.axes);
                        });
     const double folding = last && pass.sink.fold && !schedule.bulk ? 8 * cells : 0;
@@ -141,11 +146,11 @@ Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, cons
                                   (last && schedule.bulk ? 2 * cells * cell_wavefronts : 0) +
                                   work.twiddles * cell_wavefronts / 2);
     if (first) source_lines = warps * inputs * source.lines * in_window;
-    if (last) sink_lines = warps * cells * sink.lines * factor_size;
+    if (last) sink_lines = warps * cells * sink.lines * factor_size * (pass.is_wall() ? 2 : 1);
     demand.latency += rounds * (instructions + work.operations * (4 * kWarp / lanes - 1));
   }
   const auto tile_bytes = static_cast<double>(product(tiling.stages[0].held)) * tiling.stages[0].tasks() *
-                          pass.bytes(pass.source);
+                          tiling.stages[0].fields * pass.bytes(pass.source);
   std::tie(demand.read_lines, demand.write_lines) = split(source_lines, sink_lines);
   std::tie(demand.reads, demand.writes) = split(tile_bytes * in_window * source.overfetch / kL2BytesPerCycle,
                                                 tile_bytes * sink_size * sink.overfetch / kL2BytesPerCycle);
@@ -156,7 +161,8 @@ Demand demand_of(const Pass& pass, int64_t batch, const Schedule& schedule, cons
                             &demand.writes, &demand.read_lines, &demand.write_lines}) {
     *per_block *= demand.blocks;
   }
-  const auto [read, written] = split(in_window, sink_size / (pass.turn ? static_cast<double>(batch) : 1));
+  const auto [read, written] =
+      split(in_window, sink_size / (pass.turn && !pass.turn->factors.hook ? static_cast<double>(batch) : 1));
   const double traffic = (read + written) * total * tile_bytes;
   demand.share_of_l2 = traffic / static_cast<double>(limits.model.l2_bytes);
   if (exceeds_l2(traffic, limits)) {

@@ -70,8 +70,10 @@ class Enumeration {
     const bool last = stage + 1 == current_.size();
     if (axis == left_.size()) {
       if (last) held *= pass_.cluster;
+      if (last && pass_.fields() > 1 && held * pass_.fields() > kMaxHeld * values_per_cell) return;
       if (held == 1 || (pass_.cluster > 1 && !suits_a_cluster(stage, held))) return;
-      imbalance += std::pow(std::log2(static_cast<double>(held) / values_per_cell), 2);
+      imbalance +=
+          std::pow(std::log2(static_cast<double>(held) * (last ? pass_.fields() : 1) / values_per_cell), 2);
       if (!last && prunes_) {
         if (stage == 0 && live * cells_ > static_cast<double>(room_)) return;
         imbalance += kWorthOfPruning * live;
@@ -115,6 +117,12 @@ std::vector<Factoring> butterfly_factorings(const Pass& pass, int64_t room) {
     const std::vector<Factoring> found = Enumeration(pass, stages, room).best();
     if (all.empty() && !found.empty()) most = std::max(std::min(stages + 2, kUsualStages), stages + 1);
     all.insert(all.end(), found.begin(), found.end());
+  }
+  if (all.empty() && pass.fields() > 1 && pass.cluster == 1) {  // no radix leaves room for the fields
+    Pass lone = pass;
+    lone.turn->fields = {};
+    all = butterfly_factorings(lone, room / pass.fields());
+    for (Factoring& stages : all) stages.emplace_back();
   }
   return all;
 }

@@ -26,7 +26,7 @@ void thin_out_clusters(std::vector<Decomposition>& all, const Workload& workload
                        const DeviceLimits& limits) {
   const bool beyond_l2 = exceeds_l2(static_cast<double>(workload.traffic()), limits);
   for (int64_t d = std::ssize(all) - 1, kept = 0; d >= 0; --d) {
-    const Pass& pass = all[d].passes[0];
+    const Pass& pass = all[d].widest();
     const int64_t bytes = pass.least_cells() * pass.cell_bytes();  // of a block
     const bool pays = beyond_l2 && bytes * pass.cluster >= limits.shared_per_sm / 4 &&
                       bytes >= limits.shared_per_sm / 16 && bytes < limits.shared_per_sm / 2;
@@ -62,7 +62,7 @@ bool within_limit(const Decomposition& decomposition, int64_t batch, int64_t chu
 // The largest chunk up to `wanted` whose workspace is within the limit, or 0.
 int64_t chunk_within_limit(const Decomposition& decomposition, int64_t batch, int64_t wanted,
                            const DeviceLimits& limits) {
-  if (!decomposition.can_be_chunked || decomposition.passes[0].cluster > 1) return 0;
+  if (!decomposition.can_be_chunked || decomposition.widest().cluster > 1) return 0;
   const auto chunks = std::views::iota(int64_t{1}, wanted + 1);
   const auto allowed = [&](int64_t chunk) { return within_limit(decomposition, batch, chunk, limits); };
   return std::ranges::partition_point(chunks, allowed) - chunks.begin();
@@ -77,8 +77,8 @@ std::vector<RankedDecomposition> in_chunks(const std::vector<RankedDecomposition
   if (batch < 2) return {};
   const auto traffic = static_cast<double>(workload.traffic());
   const auto [kz, ky, kx] = workload.mode_extents();
-  const auto middle =
-      static_cast<double>(batch * workload.nz * ky * kx * 2 * scalar_bytes(workload.precision));
+  const auto middle = static_cast<double>(batch * workload.most_fields() * workload.nz * ky * kx *
+                                          (workload.real_modes() ? 1 : 2) * scalar_bytes(workload.precision));
   const double share = middle / static_cast<double>(batch * limits.model.l2_bytes);  // of an item
   const bool saves_traffic = share <= kLargestChunk && exceeds_l2(std::max(traffic, 2 * middle), limits);
   const int64_t usual = std::clamp<int64_t>(saves_traffic ? std::llround(kUsualChunk / share) : batch, 1,

@@ -17,9 +17,12 @@ struct RankedDecomposition {
   Recipe favourite() const;
   // Its passes then share a kernel, and cannot be timed alone.
   bool chunked() const { return candidates.front().front().schedule.chunk > 0; }
-  bool clustered() const { return decomposition.passes.front().cluster > 1; }
+  bool clustered() const { return decomposition.widest().cluster > 1; }
   // The model errs alike for those of one sort.
-  auto sort() const { return std::tuple(decomposition.family, chunked(), clustered()); }
+  auto sort() const {
+    return std::tuple(decomposition.family, chunked(), clustered(),
+                      decomposition.variant.ends_with(kLoneMiddle));
+  }
 };
 
 // A decomposition may come several times: as it is, and in chunks. Best predicted first, with at most `count`

@@ -15,6 +15,7 @@ constexpr int kMinRegisters = 32;
 constexpr int kSchedulers = 4;       // each with its quarter of the registers
 constexpr int kRegisterGranule = 8;  // per thread
 constexpr int kIndexRegisters = 20;
+constexpr int kHookRegisters = 8;  // a guess at what the user's code needs for itself
 
 }  // namespace
 
@@ -39,7 +40,14 @@ int least_carveout(const Pass& pass, const Schedule& schedule, const DeviceLimit
 
 int registers_needed(const Pass& pass, const Schedule& schedule, const Tiling& tiling) {
   const int for_cell = pass.cell_bytes() / 4;
-  const int for_factor = pass.turn ? pass.bytes(pass.turn->factors) / 4 : 0;
+  // Beyond those of the value itself, which takes their place. A cosine axis has two points for each cell.
+  const auto for_point = [&](const Port& port, int own) {
+    return std::max((port.hook ? port.hook->registers : pass.bytes(port) / 4) - own * pass.bytes(port) / 4,
+                    0) *
+           (port.real && pass.halves() && (pass.is_wall() || own > 0) ? 2 : 1);
+  };
+  const int for_factor = pass.turn ? for_point(pass.turn->factors, 0) : 0;
+  const int at_source = std::max(for_point(pass.source, 1), pass.turn ? for_point(pass.turn->result, 1) : 0);
   int most = 0;        // in any one stage
   int throughout = 0;  // loaded before the first
   for (const Stage& stage : tiling.stages) {
@@ -49,12 +57,14 @@ int registers_needed(const Pass& pass, const Schedule& schedule, const Tiling& t
     const int together = stage.held.empty() ? rounds_copied_together(pass, Deal(stage, schedule)) : 1;
     int registers = cells * for_cell * (schedule.bulk && last ? rounds : together);
     if (stage.prime >= 0) registers += cells * (1 + for_cell / 2);  // their places, and some weights
-    if (last && !schedule.preload) registers += cells * for_factor / 2;
+    if (&stage == tiling.stages.data()) registers += cells * at_source / 2;
+    if (last) registers += cells * for_point(pass.sink, 1) / 2;
+    if (last && !schedule.preload) registers += cells / stage.fields * for_factor / 2;
     most = std::max(most, registers);
-    if (last && schedule.preload) throughout += cells * for_factor * rounds;
+    if (last && schedule.preload) throughout += cells / stage.fields * for_factor * rounds;
     if (schedule.early && stage.prime < 0) throughout += twiddles_of(pass, tiling, stage) * rounds * for_cell;
   }
-  return most + throughout + kIndexRegisters;
+  return most + throughout + kIndexRegisters + (pass.hooks().empty() ? 0 : kHookRegisters);
 }
 
 int registers_allowed(const Schedule& schedule, const DeviceLimits& limits) {
@@ -69,7 +79,7 @@ bool fits(const Pass& pass, const Schedule& schedule, const Tiling& tiling, cons
   if (schedule.blocks < 1 || schedule.blocks > limits.blocks_per_sm) return false;
   if (schedule.blocks * schedule.threads > limits.threads_per_sm) return false;
   if (registers_allowed(schedule, limits) < kMinRegisters) return false;
-  if (schedule.preload && !pass.turn) return false;
+  if (schedule.preload && !pass.turn && !(pass.transposed ? pass.source : pass.sink).hook) return false;
   if (schedule.packed && !(limits.has(Feature::packed_arithmetic) && pass.precision == Precision::f32))
     return false;
   if (schedule.load == LoadHint::prefetching && !limits.has(Feature::prefetch)) return false;

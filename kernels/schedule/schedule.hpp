@@ -46,7 +46,7 @@ struct Schedule {
   bool bulk = false;     // the sink's side of the tile moves through shared memory by bulk copy
   bool early = false;    // twiddles are fetched into registers before the wait for the predecessor
   bool primed = false;   // addresses in global memory are computed before that wait
-  bool preload = false;  // a filter's factors are fetched into registers before the first stage
+  bool preload = false;  // what a middle reads is fetched before the first stage, and `after`'s with the last
   int ahead = 0;         // if not 0, a block prefetches into L2 the tile of the block this many after it
   bool packed = false;   // butterflies use instructions on pairs of f32
 

@@ -124,6 +124,12 @@ Tiling::Tiling(const Pass& pass, const Factoring& factoring, const std::vector<i
     digits.push_back(
         {.extent = tile[l], .loop = l, .source_stride = loop.source_stride, .sink_stride = loop.sink_stride});
   }
+  if (pass.fields() > 1) {
+    field = static_cast<int>(digits.size());
+    digits.push_back(
+        {.extent = pass.fields(), .source_stride = pass.turn->fields.stride, .sink_stride = kMaxElements});
+    stages.back().fields = pass.fields();
+  }
 
   std::vector<bool> transformed(digits.size());
   for (Stage& stage : stages) {
@@ -135,8 +141,8 @@ Tiling::Tiling(const Pass& pass, const Factoring& factoring, const std::vector<i
       *only = {only->digit, only->count / kMatrixLanes, kMatrixLanes};
     }
     for (int d = 0; d < std::ssize(digits); ++d) {
-      const bool elsewhere =
-          d == spread || d == stage.prime || (digits[d].prime >= 0 && digits[d].prime != stage.prime);
+      const bool elsewhere = d == spread || d == stage.prime || (d == field && stage.fields > 1) ||
+                             (digits[d].prime >= 0 && digits[d].prime != stage.prime);
       if (!elsewhere && std::ranges::count(stage.held, d, &Range::digit) == 0)
         stage.lanes.push_back({d, transformed[d] ? digits[d].kept : digits[d].extent});
     }
@@ -161,13 +167,13 @@ int64_t Tiling::cells() const {
 }
 
 int Tiling::held_cells(const Stage& stage) const {
-  int total = 1;
+  int total = stage.fields;
   for (const Range& range : stage.held) total *= range.digit == halved ? range.count / 2 + 1 : range.count;
   return total;
 }
 
 int Tiling::live_cells(const Stage& stage) const {
-  int total = 1;
+  int total = stage.fields;
   for (const Range& range : stage.held) total *= std::min(range.count, digits[range.digit].kept);
   return total;
 }
@@ -183,6 +189,7 @@ int twiddles_of(const Pass& pass, const Tiling& tiling, const Stage& stage) {
     count += roots_of(pass, digit) * (stage.matrix ? held.count : digit.kept - 1);
     if (continues(pass, digit)) count += digit.extent - digit.kept;  // these multiply its inputs
   }
+  if (pass.is_wall() && &stage == &tiling.stages.back()) count += tiling.held_cells(stage) / stage.fields;
   if (stage.prime >= 0) {
     if (2 * stage.part + 1 == stage.parts) count += stage.held[0].count;
     if (stage.part == 0) count += stage.held[0].count * roots_of(pass, tiling.digits[stage.prime]);
@@ -193,6 +200,7 @@ int twiddles_of(const Pass& pass, const Tiling& tiling, const Stage& stage) {
 int64_t bulk_cells(const Pass& pass, const std::vector<int>& tile) {
   const auto aligned = [&](int64_t cells) { return cells * pass.cell_bytes() % kBulkAlignment == 0; };
   if (pass.turn || pass.cluster > 1 || (pass.sink.fold && !pass.transposed) || pass.sink.half) return 0;
+  if (pass.sink.hook || pass.is_wall()) return 0;
   int64_t cells = 1;
   int64_t last = 0;
   for (const Axis& axis : pass.axes) {
@@ -220,6 +228,7 @@ bool can_prefetch(const Pass& pass, const std::vector<int>& tile) {
     const bool contiguous = l > 0 && loop.stride(pass.transposed) == 1;
     if (loop.count % tile[l] != 0 && !contiguous) return false;
   }
+  if (const auto& hook = pass.input().hook; pass.fields() > 1 || (hook && hook->bytes == 0)) return false;
   return !pass.input().fold && !pass.input().half && pass.share_in_window(pass.transposed) == 1;
 }
 

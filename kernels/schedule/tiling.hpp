@@ -49,6 +49,8 @@ struct Stage {
   int part = 0, parts = 1;
   int blocks = 1;  // of a cluster, whose threads take the tasks as if they were one block's
 
+  int fields = 1;  // that a thread holds, where the pass turns. Elsewhere they are a lane.
+
   int tasks() const { return product(lanes); }
   int tasks_per_block() const { return static_cast<int>(ceil_div(tasks(), blocks)); }
 };
@@ -62,13 +64,15 @@ struct Tiling {
   int halved = -1;
   // The digit whose value is a block's rank in its cluster. Only the last stage sees more than that value.
   int spread = -1;
+  int field = -1;  // the digit of a pass that holds several
 
   // The lanes of the first stage follow the source, and those of the last the sink.
   Tiling(const Pass& pass, const Factoring& factoring, const std::vector<int>& tile);
 
   // Values between stages.
   int64_t cells() const;
-  // Values that a thread holds in a stage, in its complex form; and those of them that are live.
+  // Values that a thread holds in a stage, in its complex form and over all fields; and those of them that
+  // are live.
   int held_cells(const Stage& stage) const;
   int live_cells(const Stage& stage) const;
   // Sorts lanes by one of a digit's strides. A matrix stage's four stay first.

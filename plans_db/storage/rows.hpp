@@ -56,7 +56,9 @@ void put(Statement& row, const Value& value) {
     value ? row.bind_real(*value) : row.bind_null();
   } else if constexpr (Is<Value, std::string>) {
     row.bind_text(value);
-  } else if constexpr (Is<Value, Workload> || std::is_enum_v<Value>) {
+  } else if constexpr (Is<Value, Workload>) {
+    row.bind_text(to_line(value));
+  } else if constexpr (std::is_enum_v<Value>) {
     row.bind_text(to_string(value));
   } else if constexpr (Is<Value, std::vector<double>>) {
     row.bind_blob({reinterpret_cast<const char*>(value.data()), value.size() * sizeof(double)});

@@ -5,15 +5,10 @@
 #include <string>
 
 #include "probe/checks/elementwise.hpp"
+#include "probe/checks/view.hpp"
 #include "runtime/model/executor.hpp"
 
 namespace fftune {
-
-struct View {
-  void* data = nullptr;
-  Precision precision = Precision::f32;
-  Rows rows;
-};
 
 // Every method has finished its work when it returns.
 class Device {
@@ -28,12 +23,12 @@ class Device {
   virtual void fill_noise(const View& view, const Noise& noise) = 0;
   // Over whole 32-bit words.
   virtual uint64_t checksum(const void* data, size_t bytes) = 0;
-  // From `scale` times a dense reference.
-  virtual Distance distance(const View& result, const double* reference, double scale,
+  // From `scale` times a reference.
+  virtual Distance distance(const View& result, const View& reference, double scale,
                             double relative_tolerance) = 0;
 
-  // The trusted transform, for a workload in f64 and out of place: cuFFT on a GPU, KISS FFT on the host.
-  virtual std::shared_ptr<Executor> reference(const Workload& workload) = 0;
+  // The trusted transform, for a workload as twin_of() gives it: cuFFT on a GPU, KISS FFT on the host.
+  virtual std::shared_ptr<Executor> reference(const Workload& workload, double scale) = 0;
   // The program's code must have been compiled for this device.
   virtual std::unique_ptr<Executor> load(const Program& program, const Workload& workload, double scale) = 0;
   virtual void run(const Executor& executor, const Buffers& buffers) = 0;

@@ -29,6 +29,8 @@ struct Noise {
     const auto bits =
         static_cast<int64_t>(scramble(scramble(seed) + kGoldenStep * layout.offset(first + index)));
     const double value = mean + static_cast<double>(bits) * 0x1p-63 * amplitude;
+    if (precision == Precision::boolean) return value > mean ? 1 : 0;
+    if (precision > Precision::f64) return static_cast<double>(static_cast<int>(value * 64)) / 64;
     return precision == Precision::f32 ? static_cast<float>(value) : value;
   }
 };

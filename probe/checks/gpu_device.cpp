@@ -2,6 +2,7 @@
 
 #include "probe/checks/device.hpp"
 #include "probe/gpu_kernels.hpp"
+#include "probe/pointwise.hpp"
 #include "runtime/fallback/fallback.hpp"
 #include "runtime/launch/launcher.hpp"
 
@@ -42,19 +43,21 @@ class GpuDevice final : public Device {
     return reduce<uint64_t>([&](uint64_t* sum) { enqueue_checksum(data, bytes, sum, stream_); });
   }
 
-  Distance distance(const View& result, const double* reference, double scale,
+  Distance distance(const View& result, const View& reference, double scale,
                     double relative_tolerance) override {
     return reduce<Distance>([&](Distance* total) {
       enqueue_distance(result, reference, scale, relative_tolerance, total, stream_);
     });
   }
 
-  std::shared_ptr<Executor> reference(const Workload& workload) override {
-    if (!reference_ || planned_ != workload) {
-      reference_ = std::make_shared<Fallback>(workload, 1);
-      planned_ = workload;
+  std::shared_ptr<Executor> reference(const Workload& workload, double scale) override {
+    auto& [planned, its_scale, executor] = references_.at(static_cast<size_t>(workload.precision));
+    if (!executor || planned != workload || its_scale != scale) {
+      executor = make_fallback(workload, scale, compile_pointwise(workload, Alignments::natural));
+      planned = workload;
+      its_scale = scale;
     }
-    return reference_;
+    return executor;
   }
 
   std::unique_ptr<Executor> load(const Program& program, const Workload& workload, double scale) override {
@@ -81,8 +84,8 @@ class GpuDevice final : public Device {
 
   cudaStream_t stream_;
   DeviceMemory total_ = allocate_on_device(sizeof(Distance));
-  Workload planned_;  // cuFFT plans slowly, so the last reference is kept
-  std::shared_ptr<Executor> reference_;
+  // cuFFT plans slowly, so the last reference in each precision is kept.
+  std::array<std::tuple<Workload, double, std::shared_ptr<Executor>>, 2> references_;
 };
 
 }  // namespace

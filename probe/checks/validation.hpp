@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "probe/checks/device.hpp"
+#include "probe/checks/twins.hpp"
 
 namespace fftune {
 
@@ -24,9 +24,10 @@ double least_squares_of_result(const Workload& workload, double input_squares);
 struct Verdict {
   std::string flaw;             // empty if it passed
   std::optional<double> error;  // relative L2 distance from the reference, where finite
+  std::string doubt;            // why the values could not be judged, as Twins says
 };
 
-// Bytes past a 256-byte boundary.
+// Bytes past a 256-byte boundary, by slot. Each is raised to a scalar's size.
 struct Placement {
   std::array<int, kMaxOperands> operands{};
   int workspace = 0;
@@ -38,11 +39,14 @@ class Rig {
  public:
   Rig(Device& device, const Workload& workload, size_t workspace_bytes);
 
+  // With hooks, it comes first: it finds noise on which their code can be judged.
+  void choose_noise(uint64_t seed, double scale);
+  void use_noise_of(const Rig& other) { positive_ = other.positive_; }
   // The same seed gives the same noise. For c2r it is not Hermitian.
   Buffers prepare(uint64_t seed, const Placement& placement = {});
   // Of the transform that has run since. It erases a strided output, to look at the gaps.
   Verdict judge(double scale);
-  uint64_t output_checksum();
+  uint64_t output_checksum();  // of all that it writes
 
  private:
   struct Guarded {
@@ -56,17 +60,21 @@ class Rig {
   void reset(Guarded& buffer, int offset);
   uint64_t guard_checksum(const Guarded& buffer);
   uint64_t gap_checksum();
-  const double* expected(int64_t first_item);
-  Noise noise_of(size_t operand) const;
-  Guarded& output() { return arrays_[operands_[kOutput].array]; }
+  double* expected(int64_t first_item);
+  Verdict judge_values(double scale);
+  Verdict judge_by_twins(double scale);
+  Guarded& output() { return arrays_[workload_.inplace ? kInput : kOutput]; }
 
   Device& device_;
   Workload workload_;
   Workload chunk_;  // the reference works through a large batch in dense parts, in f64
   std::vector<Operand> operands_;
-  std::vector<Guarded> arrays_;  // by operand; an output in place has an empty one
+  std::array<Guarded, kMaxOperands> arrays_;  // by slot; an output in place has an empty one
   Guarded workspace_;
   uint64_t seed_ = 0, gap_checksum_ = 0;
+  bool positive_ = false;
+  std::optional<Twins> twins_;
+  uint64_t twins_seed_ = 0;
   std::shared_ptr<char> expected_;
   std::optional<std::pair<uint64_t, int64_t>> expected_for_;  // seed and first item
 };

@@ -14,6 +14,9 @@ struct SubjectRequest {
   Program program;
 };
 
+// It starts the reason for which a plan with hooks is rejected unseen.
+constexpr std::string_view kUndecided = "it cannot be checked, as ";
+
 // The trials that it returns have only an outcome, a reason, an error and samples.
 class Lab {
  public:

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <set>
 
+#include "kernels/emit/pointwise.hpp"
+
 namespace fftune {
 namespace {
 
@@ -60,6 +62,13 @@ std::vector<Built> Trials::build(const std::vector<Recipe>& recipes, Phase phase
   const Alignments alignments = phase == Phase::check ? Alignments::all : Alignments::natural;
   const auto draft = [&](size_t i) { return draft_program(workload_, recipes[i], limits(), alignments); };
   return lab_.build(recipes.size(), draft, architecture, phase);
+}
+
+Built Trials::build_pointwise() {
+  const auto draft = [&](size_t /*i*/) { return draft_pointwise(workload_, Alignments::all); };
+  Built built = lab_.build(1, draft, limits().model.architecture, Phase::check).at(0);
+  built.refusal.reason.insert(0, kBadHooks);
+  return built;
 }
 
 // Whole plans are timed a second way, on buffers allocated afresh. Dependent launches can make calls

@@ -58,6 +58,9 @@ class Trials {
   // suffers that recipe's ban nor causes one.
   Trial check(const std::string& recipe, const std::optional<Program>& program);
 
+  // For a workload with hooks: their kernels round cuFFT, or why the code does not compile.
+  Built build_pointwise();
+
   struct Times {
     Trial objective;
     Trial worst;  // of that and, for the warm objective, displaced

@@ -1,13 +1,17 @@
 #include "probe/timing/subjects.hpp"
 
+#include "probe/checks/stimuli.hpp"
 #include "probe/gpu_kernels.hpp"
+#include "probe/pointwise.hpp"
 #include "runtime/fallback/fallback.hpp"
 
 namespace fftune {
 
 RivalSubjects::RivalSubjects(const Workload& workload, const std::shared_ptr<const Executor>& plan)
     : baseline{plan, workload.inplace}, bare{plan, workload.inplace} {
-  if (workload.kind != Kind::c2r || workload.inplace || workload.truncated() || workload.adjoint) return;
+  if (workload.kind != Kind::c2r || workload.inplace || workload.truncated() || workload.adjoint ||
+      workload.code.has(Moment::before))
+    return;
   bare.overwrites = true;
   if (workload.padded()) {
     baseline = bare;
@@ -22,15 +26,15 @@ RivalSubjects::RivalSubjects(const Workload& workload, const std::shared_ptr<con
     } else {
       enqueue_copy(copy, buffers.in, input.bytes, stream);
     }
-    plan->enqueue({copy, buffers.out, align_workspace(copy + input.bytes)}, stream);
+    plan->enqueue({copy, buffers.out, align_workspace(copy + input.bytes), buffers.further}, stream);
   };
   baseline.executor =
       make_executor(input.bytes + 2 * kWorkspaceAlignment + plan->workspace_bytes(), on_a_copy);
 }
 
 RivalSubjects cufft_subjects(const Workload& workload, bool patient) {
-  return {workload,
-          std::make_shared<Unfused>(workload, 1, Terms::bare, gpu_parts(workload.precision, patient))};
+  return {workload, make_unfused(workload, usual_scale(workload), Terms::bare,
+                                 gpu_parts(workload.precision, patient), compile_pointwise(workload))};
 }
 
 Subject copy_subject(const Workload& workload) {

@@ -24,7 +24,7 @@ struct RivalSubjects {
 RivalSubjects cufft_subjects(const Workload& workload, bool patient = false);
 
 // A plain copy of the data or, with a window, one read of the input and one write of the output. No plan can
-// be faster.
+// be faster. It is not for hooks.
 Subject copy_subject(const Workload& workload);
 
 }  // namespace fftune

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "probe/checks/stimuli.hpp"
 #include "probe/gpu_kernels.hpp"
 #include "probe/timing/graph.hpp"
 #include "runtime/support/clock.hpp"
@@ -63,9 +64,9 @@ class Timer {
         l2_bytes_(current_device().model.l2_bytes),
         operands_(workload.operands()) {
     for (const Operand& operand : operands_) {
-      int64_t& end = operand.shared() ? table_bytes_ : data_bytes_;
-      offsets_.push_back(end);
-      if (operand.array + 1 == offsets_.size()) end += aligned(operand.bytes);
+      int64_t& end = is_table(operand) ? table_bytes_ : data_bytes_;
+      offsets_[operand.slot] = end;
+      if (operand.array == operand.slot) end += aligned(operand.bytes);
     }
     int64_t workspace_bytes = 0;
     for (const Subject& subject : subjects) {
@@ -120,6 +121,22 @@ class Timer {
   }
 
  private:
+  // Of a lone item, any operand may have a stride of 0.
+  bool is_table(const Operand& operand) const {
+    return operand.slot == kFactors || (operand.shared() && workload_.batch > 1);
+  }
+
+  // Their types differ, and they must lie within the domain of their code.
+  void fill_for_hooks() const {
+    for (int64_t set = 0; set < sets_; ++set) {
+      for (const Operand& operand : operands_) {
+        if (operand.on_host || operand.slot < kFirstDeclared) continue;
+        enqueue_noise({buffers(set)[operand.slot], operand.precision, operand.rows},
+                      noise_for(workload_, operand, 1, true), stream_);
+      }
+    }
+  }
+
   void fill(const DeviceMemory& memory, int64_t bytes, const Noise& noise) const {
     const int64_t scalars = bytes / scalar_bytes(workload_.precision);
     enqueue_noise({memory.get(), workload_.precision, {1, scalars, scalars}}, noise, stream_);
@@ -138,8 +155,10 @@ class Timer {
     char* data = memory_.get() + set * set_bytes_;
     char* tables = tables_.get() + (protocol_ == Protocol::cold ? set * table_bytes_ : 0);
     Buffers buffers{.workspace = data + data_bytes_};
-    for (size_t o = 0; o < operands_.size(); ++o)
-      buffers.set(o, (operands_[o].shared() ? tables : data) + offsets_[operands_[o].array]);
+    for (const Operand& operand : operands_)
+      buffers.set(operand.slot, operand.on_host
+                                    ? sample_scalar(operand)
+                                    : (is_table(operand) ? tables : data) + offsets_[operand.array]);
     return buffers;
   }
 
@@ -158,8 +177,10 @@ class Timer {
   // Gives every buffer finite values, which a lone pass may read too, and the caches their usual state.
   void prepare(const Subject& subject) {
     if (subject.overwrites || spent_) {
-      const double amplitude = subject.overwrites ? headroom(workload_.precision).amplitude : 1;
+      const double amplitude =
+          subject.overwrites && !workload_.code ? headroom(workload_.precision).amplitude : 1;
       fill(memory_, sets_ * set_bytes_, {.amplitude = amplitude});
+      if (workload_.code) fill_for_hooks();
     }
     spent_ = subject.overwrites;
     const bool displaces = protocol_ == Protocol::displaced;
@@ -191,7 +212,7 @@ class Timer {
   std::vector<Operand> operands_;
   // A set is the operands and a workspace. Those that the items share lie apart, as tables, which the sets
   // share too unless they must be cold.
-  std::vector<int64_t> offsets_;
+  std::array<int64_t, kMaxOperands> offsets_{};
   int64_t data_bytes_ = 0, set_bytes_ = 0, table_bytes_ = 0;
   int64_t sets_ = 1;
   bool spent_ = true;  // the buffers do not hold fresh noise

@@ -54,10 +54,4 @@ void launch_over(int64_t items, cudaStream_t stream, void (*kernel)(Parameters..
                 values...);
 }
 
-// Calls `visit` with a zero of the precision's scalar type.
-template <class Visitor>
-void with_scalar(Precision precision, const Visitor& visit) {
-  precision == Precision::f32 ? visit(0.0F) : visit(0.0);
-}
-
 }  // namespace fftune

@@ -22,7 +22,7 @@ constexpr int kSamples = 11;
 // The plan's speedup, and the fallback's.
 std::pair<double, double> speedups(const Workload& workload, cudaStream_t stream) {
   const DevicePlan stored(nullptr, workload, {.on_demand = 2});
-  const Subject fallback{std::make_shared<Fallback>(workload, 1), workload.inplace};
+  const Subject fallback{make_fallback(workload, 1), workload.inplace};
   Subject plan = fallback;
   if (const auto& entry = stored.choice().entry; entry && entry->program)
     plan.executor = std::make_shared<Launcher>(*entry->program, workload, 1);

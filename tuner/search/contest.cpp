@@ -67,6 +67,8 @@ std::optional<Winner> plan_in_use(const Workload& workload, const DeviceLimits& 
 Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winner>& incumbents,
                     const std::vector<Recipe>& seeds, const Toolchain& toolchain) {
   const Workload& workload = trials.workload();
+  const Built pointwise = workload.code ? trials.build_pointwise() : Built{};
+  if (workload.code && !pointwise.program) return failure(workload, pointwise.refusal.reason);
   std::vector<Finalist> finalists;
   std::vector<Result> results;  // what each one's win would be
   std::vector<std::string> superseded;
@@ -100,6 +102,7 @@ Result hold_contest(Trials& trials, const Effort& effort, const std::vector<Winn
   result.cufft_us = ruling.baseline_us;
   result.conditions = ruling.conditions;
   result.supersedes = superseded;
+  if (!result.program) result.pointwise = pointwise.program;
   if (!result.program)
     result.note = ruling.none_of_ours.empty() ? "none of our plans clearly beat it" : ruling.none_of_ours;
   return result;
@@ -109,11 +112,15 @@ Result rehearse(Trials& trials, const Effort& effort, const Toolchain& toolchain
   const Workload& workload = trials.workload();
   const std::vector<RankedDecomposition> ranking =
       rank_decompositions(workload, trials.limits(), effort.looks(), effort.every_family);
-  if (ranking.empty()) {
+  const Built pointwise = workload.code ? trials.build_pointwise() : Built{};
+  if (workload.code && !pointwise.program) return failure(workload, pointwise.refusal.reason);
+  const auto left_to_cufft = [&](const std::string& why) {
     Result result = result_for(workload, {Finalist::Of::cufft, kCufftRecipe}, toolchain);
-    result.note = why_none_ranks(workload, trials.limits());
+    result.note = why;
+    result.pointwise = pointwise.program;
     return result;
-  }
+  };
+  if (ranking.empty()) return left_to_cufft(why_none_ranks(workload, trials.limits()));
   std::vector<Finalist> passed;
   std::set<std::string> families;
   for (size_t p = 0; p < ranking.size(); ++p) {
@@ -123,6 +130,8 @@ Result rehearse(Trials& trials, const Effort& effort, const Toolchain& toolchain
                         std::back_inserter(passed));
     }
   }
+  if (passed.empty() && trials.last_rejection().starts_with(kUndecided))
+    return left_to_cufft("no candidate passed: " + trials.last_rejection());
   if (passed.empty()) return failure(workload, "no candidate passed: " + trials.last_rejection());
   return our_result(trials, passed.front(), toolchain);
 }

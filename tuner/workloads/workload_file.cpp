@@ -1,6 +1,7 @@
 #include "tuner/workloads/workload_file.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <ostream>
 
 #include "runtime/support/failure.hpp"
@@ -51,11 +52,29 @@ bool surely_workload(const Cells& cells) {
 
 bool is_json(std::string_view line) { return line.starts_with('{') || line.starts_with("[{") || line == "["; }
 
+// Code must keep its letter case and its signs, so lines with hooks are set aside before the rest is made
+// plain. Each leaves this in its place.
+constexpr std::string_view kSetAside = "{hooks}";
+
+std::string without_hooks(std::string_view text, std::deque<std::string>& set_aside) {
+  std::string rest;
+  for (const std::string_view line : split(text, '\n')) {
+    const size_t start = line.find_first_not_of(" \t\ufeff");
+    const auto has = [&](std::string_view key) { return line.find(key) != std::string_view::npos; };
+    const bool hooked = start != std::string_view::npos && line[start] == '{' && !has("\"definition\"") &&
+                        (has("\"before\"") || has("\"middle\"") || has("\"after\""));
+    if (hooked) set_aside.emplace_back(line.substr(start));
+    rest.append(hooked ? kSetAside : line) += '\n';
+  }
+  rest.pop_back();
+  return rest;
+}
+
 // Each line is read on its own terms: as JSON, a header, a row under the last header, or a name.
 class Reader {
  public:
-  Reader(std::string_view text, const WorkloadSink& sink, Notes& notes)
-      : rest_(text), sink_(&sink), notes_(&notes) {}
+  Reader(std::string_view text, std::deque<std::string> hooked, const WorkloadSink& sink, Notes& notes)
+      : rest_(text), hooked_(std::move(hooked)), sink_(&sink), notes_(&notes) {}
 
   // Returns whether there was a workload.
   bool read() {
@@ -118,6 +137,9 @@ class Reader {
       if (columns_) notes_->add("skipped " + quoted_excerpt(content) + " as a comment");
     } else if (notes_->line < titles_end_) {
       if (!content.starts_with('#')) note_title(content);
+    } else if (content == kSetAside && !hooked_.empty()) {
+      add({parse_workload(hooked_.front())});
+      hooked_.pop_front();
     } else if (is_json(content)) {
       add({parse_json_workload(content, *notes_)});
     } else if (auto header = Columns::from_header(line)) {
@@ -158,6 +180,7 @@ class Reader {
   }
 
   std::string_view rest_;
+  std::deque<std::string> hooked_;
   const WorkloadSink* sink_;
   Notes* notes_;
   std::optional<Columns> columns_;
@@ -169,14 +192,15 @@ class Reader {
 }  // namespace
 
 void read_workload_file(const std::filesystem::path& path, const WorkloadSink& sink, std::ostream& log) {
-  const std::string text = plain_text(read_file(path, kMaxFileBytes));
+  std::deque<std::string> hooked;
+  const std::string text = plain_text(without_hooks(read_file(path, kMaxFileBytes), hooked));
   if (text.find('\0') != std::string::npos) {
     refuse(path.string() + ": this is UTF-16 or not text at all; save it as UTF-8 text or CSV");
   }
   Notes notes;
   bool found_any = false;
   try {
-    found_any = Reader(text, sink, notes).read();
+    found_any = Reader(text, std::move(hooked), sink, notes).read();
   } catch (const Failure& failure) {
     refuse(path.string() + ":" + std::to_string(notes.line) + ": " + failure.what());
   }

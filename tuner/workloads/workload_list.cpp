@@ -17,6 +17,7 @@ constexpr size_t kMaxWorkloads = 10'000;
 
 // A suite or a name is never taken for a file, so a command means the same in every folder.
 void add_argument(const std::string& argument, const WorkloadSink& add, std::ostream& log) {
+  if (argument.starts_with('{')) return add(parse_workload(argument));
   const std::string word(trim(plain_text(argument)));
   std::vector<Workload> named;
   try {

@@ -52,7 +52,7 @@ Index Coordinates::lane_digit(const Deal& deal, int round, int inner, int count)
   return indices_.variable(expression, max) + shift;
 }
 
-Task Coordinates::task(const Stage& stage, int round) const {
+Task Coordinates::task(const Stage& stage, int round, bool back) const {
   const Deal deal(stage, schedule_);
   Task task{Position(tiling_.digits.size())};
   if (stage.blocks < pass_.cluster) task.position[tiling_.spread] = rank_;
@@ -71,7 +71,12 @@ Task Coordinates::task(const Stage& stage, int round) const {
     task.exists =
         task.exists & Condition(fmt::format("({} < batch * {})", iteration(0, task.position).text(), lines));
   }
-  if (!task.exists.always()) task.exists = Condition(indices_.declare("bool", task.exists.text()));
+  if (tiling_.field >= 0) {
+    const Fields& fields = pass_.turn->fields;
+    task.exists = task.exists & at_most(task.position[tiling_.field], (back ? fields.out : fields.in) - 1);
+  }
+  if (!task.exists.always() && !task.exists.never())
+    task.exists = Condition(indices_.declare("bool", task.exists.text()));
   return task;
 }
 
@@ -81,6 +86,17 @@ Index Coordinates::iteration(size_t loop, const Position& position) const {
     if (std::cmp_equal(tiling_.digits[d].loop, loop)) iteration = iteration + position[d];
   }
   return iteration;
+}
+
+Index Coordinates::item(const Position& position) const {
+  const Index lines = iteration(0, position);
+  if (pass_.loops[0].count == 1) return lines;
+  return {indices_.declare("long long", fmt::format("{} / {}", lines.text(), pass_.loops[0].count)),
+          kMaxElements};
+}
+
+Index Coordinates::field(const Position& position) const {
+  return tiling_.field >= 0 ? position[tiling_.field] : strand(kFieldAxis, position);
 }
 
 Index Coordinates::index_of(const Index& slot, const Band& band, int64_t length) const {

@@ -22,13 +22,16 @@ class Coordinates {
  public:
   Coordinates(const Pass& pass, const Schedule& schedule, const Tiling& tiling, Declarations& indices);
 
-  Task task(const Stage& stage, int round) const;
+  // `back` is after the turn.
+  Task task(const Stage& stage, int round, bool back) const;
 
   // Of this block in its cluster.
   const Index& rank() const { return rank_; }
   // The first iteration of a loop that this block takes, and the one at a position.
   const Index& origin(size_t loop) const { return origins_[loop]; }
   Index iteration(size_t loop, const Position& position) const;
+  Index item(const Position& position) const;
+  Index field(const Position& position) const;
   // The index along an axis: `scale` is a digit's span before the transform, and its weight after.
   Index along(size_t axis, const Position& position, int Digit::* scale) const;
   // The index along one of the grid's axes, at the source or at the sink.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernels/emit/addressing/coordinates.hpp"
+#include "kernels/emit/hook_text.hpp"
 
 namespace fftune {
 namespace {
@@ -44,7 +45,7 @@ std::string write_prefetch(const Pass& pass, const Schedule& schedule, const Til
   const Coordinates at(pass, schedule, tiling, indices);
   std::vector<Extent> extents;
   for (const Axis& axis : pass.axes) {
-    const bool halved = pass.transposed && pass.halves() && &axis == &pass.axes.back();
+    const bool halved = pass.transposed && pass.halves() && !pass.is_wall() && &axis == &pass.axes.back();
     extents.push_back({halved ? axis.length / 2 + 1 : axis.length, stride(axis)});
   }
 
@@ -79,20 +80,36 @@ std::string write_prefetch(const Pass& pass, const Schedule& schedule, const Til
   }
   const Grid grid = grid_of(pass, schedule.tile);
   using fmt::arg;
+  std::string prefetches;
+  const auto add = [&](const std::string& base, int size, const char* condition) {
+    prefetches += fmt::format("{}    prefetch_if(thread % {} == 0{}, {} + {}, {} * {}, {})",
+                              prefetches.empty() ? "" : ",\n", kWarp, condition, base, start.text(),
+                              pooled_length.empty() ? std::to_string(runs.length) : pooled_length, size,
+                              schedule.load == LoadHint::streaming);
+  };
+  if (const auto& hook = pass.input().hook) {  // the arrays that lie as its dense input would
+    const Extents5 dense = dense_strides(hook->workload.extents_at(hook->moment));
+    for (const Operand& operand : hook->operands) {
+      if (!hook->is_dense(operand) ||
+          (hook->workload.fields_at(false) > 1 && operand.field_stride != dense[1]))
+        continue;
+      if (operand.strides[0] == dense[0] || operand.shared())
+        add(name_of(operand), operand.element_bytes(), operand.shared() ? " && batch == 1" : "");
+    }
+  } else {
+    add(pass.transposed ? "sink" : "source", bytes, "");
+  }
   return fmt::format(
       "  if (const unsigned block = {block} + {ahead}; block / {per_group}U * {lines}LL < batch * "
       "{per_item}) {{\n"
       "{indices}"
       "  for (int run = {member} + thread / {warp} * {pooled}; run < {count}; run += {step})\n"
-      "    prefetch_if(thread % {warp} == 0, {base} + {start}, {length} * {bytes}, {streaming});\n"
+      "{prefetches};\n"
       "  }}\n",
       arg("block", block), arg("ahead", schedule.ahead), arg("per_group", grid.blocks_per_group),
       arg("lines", grid.lines_per_group), arg("per_item", grid.lines_per_item),
       arg("indices", indices.text()), arg("member", member.text()), arg("warp", kWarp), arg("pooled", pooled),
-      arg("count", count), arg("step", pooled * schedule.threads / kWarp),
-      arg("base", pass.transposed ? "sink" : "source"), arg("start", start.text()),
-      arg("length", pooled_length.empty() ? std::to_string(runs.length) : pooled_length), arg("bytes", bytes),
-      arg("streaming", schedule.load == LoadHint::streaming));
+      arg("count", count), arg("step", pooled * schedule.threads / kWarp), arg("prefetches", prefetches));
 }
 
 }  // namespace fftune

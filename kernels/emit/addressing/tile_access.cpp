@@ -22,12 +22,29 @@ Condition TileAccess::in_window(Place place, const Position& position, bool mirr
 TileAccess::Halves TileAccess::halves(Place place, const Position& position) const {
   if (is_signal(place) || place == Place::shared || !pass_.mirrors())
     return {in_window(place, position, false), false, false};
+  if (pass_.is_wall()) return {true, at_least(at_.along(0, position, &Digit::weight), 1), false};
   const int nx = pass_.axes.back().length * pass_.axes.back().sink_weight;
-  const Index kx = at_.coordinate('x', position, true);
+  const Index kx = at_.coordinate(pass_.axes.back().name, position, true);
   const Condition direct = at_most(kx, nx / 2);
   const Condition mirror = at_least(kx, (nx + 1) / 2) | at_most(kx, 0);
   return {direct & in_window(place, position, false), mirror & in_window(place, position, true),
           direct & mirror};
+}
+
+TileAccess::Halves TileAccess::halves_to_store(Place place, const Position& position) const {
+  auto [direct, mirror, lone] = halves(place, position);
+  if (is_real(place) && (place != Place::sink || !pass_.is_wall())) return {direct, false, lone};
+  // Where the index that was halved is its own mirror image, X[-k] is computed too, and stores itself.
+  const auto if_unpaired = [known = mirror](const Index& k, int length) {
+    return known & at_least(k, 1) & at_most(k, (length - 1) / 2);
+  };
+  if (pass_.sink.half) {
+    mirror = if_unpaired(at_.strand('x', position), pass_.axes.back().sink_weight);
+  } else {
+    const int halved = tiling_.halved;
+    mirror = halved < 0 ? false : if_unpaired(position[halved], tiling_.digits[halved].extent);
+  }
+  return {direct, mirror, lone};
 }
 
 bool TileAccess::may_hold(Place place, const Position& position) const {
@@ -62,22 +79,41 @@ Index TileAccess::sink_origin(bool of_overflow) const {
   return offset;
 }
 
-std::string TileAccess::address(Place place, const Position& position, bool mirrored) const {
-  if (place == Place::shared) {
-    Index offset;
-    for (int d = 0; d < std::ssize(position); ++d) {
-      if (d != tiling_.spread) offset = offset + position[d] * layout_.strides[d];
-    }
-    const std::string own = indices_.pointer("cells", offset);
-    // Only the stage that holds the spread digit knows its value.
-    const bool own_block =
-        tiling_.spread < 0 || position[tiling_.spread].low() < position[tiling_.spread].high();
-    return own_block ? own : fmt::format("in_block({}, {})", position[tiling_.spread].constant(), own);
+// The even samples come first, and then the odd ones backwards.
+Condition TileAccess::is_odd_sample(const Position& position) const {
+  return at_least(at_.along(0, position, &Digit::span), (pass_.axes[0].length + 1) / 2);
+}
+
+Condition TileAccess::is_negated(const Position& position) const {
+  return is_sine(pass_.wall) ? is_odd_sample(position) : false;
+}
+
+Index TileAccess::index_along(char axis, Place place, const Position& position, bool mirrored) const {
+  const Index index = at_.coordinate(axis, position, !is_signal(place));
+  const auto own = std::ranges::find(pass_.axes, axis, &Axis::name);
+  if (own == pass_.axes.end()) return index;
+  const int length = own->length * own->weight(!is_signal(place));
+  if (!pass_.is_wall()) return mirrored ? negated(index, length) : index;
+  if (!is_signal(place)) {  // a sine's coefficients run backwards
+    const Index k = mirrored ? index * -1 + length : index;
+    return is_sine(pass_.wall) ? k * -1 + (length - 1) : k;
   }
+  const Condition odd = is_odd_sample(position);
+  const Index even = index * 2, backwards = index * -2 + (2 * length - 1);
+  if (odd.always() || odd.never()) return odd.always() ? backwards : even;
+  return indices_.variable(fmt::format("{} ? {} : {}", odd.text(), backwards.text(), even.text()),
+                           length - 1);
+}
+
+TileAccess::Offsets TileAccess::offsets(Place place, const Position& position, bool mirrored) const {
   const bool sink = !is_signal(place);
   Index axes;
   for (size_t a = 0; a < pass_.axes.size(); ++a) {
     const Axis& axis = pass_.axes[a];
+    if (pass_.is_wall()) {
+      axes = index_along(axis.name, place, position, mirrored) * axis.stride(sink);
+      continue;
+    }
     if (sink && pass_.prunes(axis)) {  // a loop over the same axis adds its part below
       const Index of_loop = axis.continues() ? at_.strand_slot(axis.name, position) : 0;
       axes = axes + (slot(axis, position, mirrored) + of_loop * -1) * (axis.sink_stride / axis.sink_weight);
@@ -91,13 +127,35 @@ std::string TileAccess::address(Place place, const Position& position, bool mirr
     const Index index = at_.along(a, position, sink ? &Digit::weight : &Digit::span);
     axes = axes + (mirrored && !pass_.sink.half ? negated(index, axis.length) : index) * axis.stride(sink);
   }
-  Index outer_loops;
+  Index outer_loops = tiling_.field >= 0 && !sink ? position[tiling_.field] * pass_.turn->fields.stride : 0;
   Index last_loop;
   for (size_t l = 0; l < pass_.loops.size(); ++l) {
     const Index iteration = at_.iteration(l, position) + at_.origin(l) * (in_shared_memory(place) ? -1 : 0);
     outer_loops = outer_loops + last_loop;
-    last_loop = iteration * pass_.loops[l].stride(sink);
+    last_loop = iteration *
+                (l == 0 && place == Place::result ? pass_.turn->result_stride : pass_.loops[l].stride(sink));
   }
+  return {axes, outer_loops, last_loop};
+}
+
+Index TileAccess::offset(Place place, const Position& position, bool mirrored) const {
+  const auto [axes, outer_loops, last_loop] = offsets(place, position, mirrored);
+  return outer_loops + last_loop + axes;
+}
+
+std::string TileAccess::address(Place place, const Position& position, bool mirrored) const {
+  if (place == Place::shared) {
+    Index offset;
+    for (int d = 0; d < std::ssize(position); ++d) {
+      if (d != tiling_.spread) offset = offset + position[d] * layout_.strides[d];
+    }
+    const std::string own = indices_.pointer("cells", offset);
+    // Only the stage that holds the spread digit knows its value.
+    const bool own_block =
+        tiling_.spread < 0 || position[tiling_.spread].low() < position[tiling_.spread].high();
+    return own_block ? own : fmt::format("in_block({}, {})", position[tiling_.spread].constant(), own);
+  }
+  const auto [axes, outer_loops, last_loop] = offsets(place, position, mirrored);
   const std::optional<Fold>& fold = pass_.port(place).fold;
   if (!fold || in_shared_memory(place))
     return indices_.pointer(name_of(in_shared_memory(place) ? Place::shared : place),
@@ -127,6 +185,7 @@ std::string TileAccess::folded(Place place, const Index& within, const Index& ou
   };
   for (size_t l = 0; l < (fold.over_axes ? pass_.loops.size() : 1); ++l)
     add(at_.iteration(l, position), pass_.loops[l].stride(!is_signal(place)));
+  if (tiling_.field >= 0) add(position[tiling_.field], pass_.turn->fields.stride);
   std::string steps;
   for (size_t a = 0; a < pass_.axes.size() && !fold.over_axes; ++a) {
     const int64_t stride = pass_.axes[a].source_stride;
@@ -179,21 +238,11 @@ std::string TileAccess::load(Place place, const Position& position, const Condit
 
 std::string TileAccess::store(Place place, const Position& position, const Condition& wanted,
                               const std::string& re, const std::string& im) const {
-  auto [direct, mirror, lone] = halves(place, position);
+  const auto [direct, mirror, lone] = halves_to_store(place, position);
   if (is_real(place)) return write(place, position, false, wanted & direct, re);
   const std::string weight =
       place == Place::sink && pass_.sink.adjoint ? fmt::format(" * ({} ? 1 : 2)", lone.text()) : "";
   const std::string value = fmt::format("Complex{{{1}{0}, {2}{0}}}", weight, re, im);
-  // Where the index that was halved is its own mirror image, X[-k] is computed too, and stores itself.
-  const auto if_unpaired = [known = mirror](const Index& k, int length) {
-    return known & at_least(k, 1) & at_most(k, (length - 1) / 2);
-  };
-  if (pass_.sink.half) {
-    mirror = if_unpaired(at_.strand('x', position), pass_.axes.back().sink_weight);
-  } else {
-    const int halved = tiling_.halved;
-    mirror = halved < 0 ? false : if_unpaired(position[halved], tiling_.digits[halved].extent);
-  }
   const std::string first = write(place, position, false, wanted & direct, value);
   return first + write(place, position, true, wanted & mirror, "conjugate(" + value + ")");
 }

@@ -24,7 +24,9 @@ class TileAccess {
         at_(coordinates),
         indices_(indices) {}
 
-  bool is_real(Place place) const { return pass_.port(place).real; }
+  bool is_real(Place place) const {
+    return place == Place::shared ? pass_.has_real_cells() : pass_.port(place).real;
+  }
 
   // False where the value is sure to lie outside the port's window. Loads and stores test the rest.
   bool may_hold(Place place, const Position& position) const;
@@ -39,15 +41,34 @@ class TileAccess {
   std::string bulk_load() const;
   std::string bulk_store() const;
 
- private:
-  // Which of X[k] and X[-k] a port holds, and whether it would hold both but for its window.
+  // Which of X[k] and X[-k] a port holds, and whether it would hold both but for its window. Along a cosine
+  // axis they are the two reals that a value stands for.
   struct Halves {
     Condition direct, mirror, lone;
   };
+  Halves halves(Place place, const Position& position) const;
+  // The same, so that each is stored once.
+  Halves halves_to_store(Place place, const Position& position) const;
 
+  // Of one of those halves.
+  std::string read(Place place, const Position& position, bool mirrored, const Condition& wanted) const;
+  std::string write(Place place, const Position& position, bool mirrored, const Condition& wanted,
+                    const std::string& value) const;
+  // Where it lies in a buffer with no fold, and along an axis of the whole grid.
+  Index offset(Place place, const Position& position, bool mirrored) const;
+  Index index_along(char axis, Place place, const Position& position, bool mirrored) const;
+  // Whether a sample of a sine axis changes its sign.
+  Condition is_negated(const Position& position) const;
+
+ private:
+  struct Offsets {
+    Index axes, outer_loops, last_loop;
+  };
+
+  Offsets offsets(Place place, const Position& position, bool mirrored) const;
+  Condition is_odd_sample(const Position& position) const;
   Condition in_window(Place place, const Position& position, bool mirrored) const;
   Index slot(const Axis& axis, const Position& position, bool mirrored) const;
-  Halves halves(Place place, const Position& position) const;
   bool in_shared_memory(Place place) const {
     return place == Place::shared || (place == Place::sink && schedule_.bulk);
   }
@@ -55,9 +76,6 @@ class TileAccess {
   Index sink_origin(bool of_overflow = false) const;
   std::string folded(Place place, const Index& within, const Index& outer, const Position& position) const;
   std::string address(Place place, const Position& position, bool mirrored) const;
-  std::string read(Place place, const Position& position, bool mirrored, const Condition& wanted) const;
-  std::string write(Place place, const Position& position, bool mirrored, const Condition& wanted,
-                    const std::string& value) const;
 
   const Pass& pass_;
   const Schedule& schedule_;

@@ -73,6 +73,13 @@ int64_t Constants::twiddles(int rows, int columns, int sign) {
   return offset;
 }
 
+int64_t Constants::quarter_turns(int n) {
+  int64_t offset = 0;
+  if (!begin(Section::quarter_turns, n, 0, 0, offset)) return offset;
+  for (int k = 0; k < n; ++k) append(unit_root(-k, 4 * n).real(), unit_root(-k, 4 * n).imag());
+  return offset;
+}
+
 int64_t Constants::powers(int prime, int length) {
   int64_t offset = 0;
   if (!begin(Section::powers, prime, length, 0, offset)) return offset;

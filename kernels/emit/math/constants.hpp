@@ -18,6 +18,8 @@ class Constants {
 
   // exp(sign * 2 pi i * row * column / (rows * columns)) at row * columns + column.
   int64_t twiddles(int rows, int columns, int sign);
+  // exp(-i pi k / 2n) for k below n.
+  int64_t quarter_turns(int n);
   // The DFT matrix in the form that matrix_dft() reads.
   int64_t fragments(int radix, int sign);
   // For Rader's algorithm, with g the prime's least primitive root and n below `length`: g^n modulo the
@@ -29,7 +31,7 @@ class Constants {
   const std::string& bytes() const { return bytes_; }
 
  private:
-  enum class Section : int { twiddles, fragments, powers, weights };
+  enum class Section : int { twiddles, fragments, powers, weights, quarter_turns };
 
   // Registers a section, and says whether it still has to be written.
   bool begin(Section kind, int rows, int columns, int sign, int64_t& offset);

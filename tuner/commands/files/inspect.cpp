@@ -33,6 +33,7 @@ void print_entry(const Entry& entry, std::ostream& out) {
   fact("marks", evidence.marks);
   fact("engine", engine(entry));
   if (!entry.unknown.empty()) fact("needs", "a newer fftune, which knows " + entry.unknown);
+  fact("hooks", std::string(entry.workload.code.text()));
   fact("recipe", evidence.recipe);
   fact("note", evidence.note);
   if (timed(evidence)) {
@@ -72,23 +73,25 @@ nlohmann::json describe(const Entry& entry) {
                         {"output_alignment", variant.alignments[kOutput]},
                         {"kernels", kernels}});
   }
-  return {{"workload", entry.name()},
-          {"gpu", entry.gpu},
-          {"status", basis(evidence)},
-          {"stale", evidence.stale},
-          {"marks", evidence.marks},
-          {"engine", engine(entry)},
-          {"objective", evidence.objective},
-          {"recipe", evidence.recipe},
-          {"note", evidence.note},
-          {"time_us", timed(evidence) ? json(evidence.time_us) : json()},
-          {"cufft_us", timed(evidence) ? json(evidence.cufft_us) : json()},
-          {"error", entry.program ? json(evidence.error) : json()},
-          {"source_digest", evidence.source_digest},
-          {"compiler", evidence.compiler},
-          {"driver", evidence.driver},
-          {"cufft", evidence.cufft},
-          {"variants", variants}};
+  json listed{{"workload", entry.name()},
+              {"gpu", entry.gpu},
+              {"status", basis(evidence)},
+              {"stale", evidence.stale},
+              {"marks", evidence.marks},
+              {"engine", engine(entry)},
+              {"objective", evidence.objective},
+              {"recipe", evidence.recipe},
+              {"note", evidence.note},
+              {"time_us", timed(evidence) ? json(evidence.time_us) : json()},
+              {"cufft_us", timed(evidence) ? json(evidence.cufft_us) : json()},
+              {"error", entry.program ? json(evidence.error) : json()},
+              {"source_digest", evidence.source_digest},
+              {"compiler", evidence.compiler},
+              {"driver", evidence.driver},
+              {"cufft", evidence.cufft},
+              {"variants", variants}};
+  if (entry.workload.code) listed["hooks"] = json::parse(entry.workload.code.text());
+  return listed;
 }
 
 }  // namespace

@@ -24,6 +24,8 @@ constexpr int64_t kMaxReferenceWork = int64_t{1} << 35;
 constexpr int64_t kPointsAtOnce = int64_t{1} << 26;  // over the inputs that are in memory together
 
 void require_affordable(const Workload& workload) {
+  if (workload.code)
+    refuse(to_string(workload) + " has hooks, which cannot run in long double; measure it without them");
   const int64_t points = workload.points() * workload.batch;
   if (points > kMaxReferencePoints || points * largest_prime_factor(workload.points()) > kMaxReferenceWork) {
     refuse(to_string(workload) +

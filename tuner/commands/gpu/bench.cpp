@@ -8,7 +8,9 @@
 #include "harness/machine/steady.hpp"
 #include "harness/vkfft/vkfft.hpp"
 #include "plans_db/store.hpp"
-#include "runtime/fallback/fallback.hpp"
+#include "probe/checks/stimuli.hpp"
+#include "probe/pointwise.hpp"
+#include "runtime/fallback/cufft_plan.hpp"
 #include "runtime/support/clock.hpp"
 #include "runtime/support/cuda.hpp"
 #include "runtime/support/files.hpp"
@@ -31,14 +33,14 @@ struct Field {
   Field(const Table& table, const Entry& entry, bool patient, const std::optional<Vkfft>& vkfft) {
     const Workload& workload = entry.workload;
     const RivalSubjects cufft = cufft_subjects(workload);
-    const fftune_options options{.forbid_fallback = entry.program ? 1 : 0};
+    const fftune_options options{.scale = usual_scale(workload), .forbid_fallback = entry.program ? 1 : 0};
     add("plan", {std::make_shared<PublicPlan>(table, workload, options), workload.inplace},
         entry.evidence.recipe);
     add("cufft", cufft.baseline);
     under_every_protocol = subjects.size();
     if (cufft.bare.executor != cufft.baseline.executor) add("cufft_bare", cufft.bare);
-    add("fallback", {std::make_shared<Fallback>(workload, 1), workload.inplace});
-    add("copy", copy_subject(workload));
+    add("fallback", {fallback_for(workload, usual_scale(workload)), workload.inplace});
+    if (!workload.code) add("copy", copy_subject(workload));
     if (patient) add("cufft_jit", cufft_subjects(workload, true).baseline);
     if (vkfft && workload.plain()) {
       add("vkfft", RivalSubjects(workload, vkfft->plan(workload)).baseline, vkfft->version());

@@ -158,7 +158,7 @@ int run_campaign(const Campaign& campaign, std::ostream& out) {
   // Read once, since a file may be a pipe, and before anything is created.
   const std::vector<Workload> workloads = resolve_workloads(options.workloads);
   options.workloads.clear();
-  for (const Workload& workload : workloads) options.workloads.push_back(to_string(workload));
+  for (const Workload& workload : workloads) options.workloads.push_back(to_line(workload));
   if (campaign.install) install_user_plans({});  // a folder that will not do should cost no tuning
   fs::create_directories(campaign.folder);
   options.db = campaign.folder / kDatabase;

@@ -65,7 +65,7 @@ void add_tuning_commands(CommandLine& line) {
   add_workloads(line.add("workloads", "Print canonical workload names", "field grids.csv",
                          [] {
                            for (const Workload& workload : resolve_workloads(words))
-                             std::cout << to_string(workload) << '\n';
+                             std::cout << to_line(workload) << '\n';
                            return 0;
                          }),
                 words);
