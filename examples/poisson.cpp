@@ -1,5 +1,5 @@
-// Solves laplacian(u) = f with one filter, in a periodic cube and then in open space, and compares each u
-// with the exact answer. Usage: poisson [TABLE]
+// Solves laplacian(u) = f with one filter, in a periodic cube, in open space and in a box with walls, and
+// compares each u with the exact answer. Usage: poisson [TABLE]
 #include <cuda_runtime_api.h>
 
 #include <cmath>
@@ -29,11 +29,13 @@ DeviceBuffer upload(const std::vector<double>& values) {
   return buffer;
 }
 
-// Each problem has kData^3 samples, kSpacing apart, at the origin of a grid of kGrid^3.
+// Each problem has kData^3 samples, kSpacing apart, at the origin of a grid of kGrid^3. A round trip through
+// its filter multiplies by kGain.
 
 // u = sin(x) exp(cos(y) + sin(2z)), which has zero mean and many modes.
 struct Periodic {
-  static constexpr int kData = 64, kGrid = 64;
+  static constexpr const char* kFilter = "filter-f64-64x64x64-real-inplace";
+  static constexpr int kData = 64, kGrid = 64, kGain = kGrid * kGrid * kGrid;
   static constexpr double kSpacing = 2 * M_PI / kGrid;
 
   // The mean of u is free, and is set to zero.
@@ -50,7 +52,8 @@ struct Periodic {
 
 // The potential of a Gaussian charge, which vanishes only at infinity.
 struct Open {
-  static constexpr int kData = 48, kGrid = 144;
+  static constexpr const char* kFilter = "filter-f64-144x144x144-from48x48x48-real-inplace";
+  static constexpr int kData = 48, kGrid = 144, kGain = kGrid * kGrid * kGrid;
   static constexpr double kSpacing = 1, kWidth = 3;
 
   // The spectrum of -1 / (4 pi r), cut off beyond the data's diagonal. The padding is wider than that, so no
@@ -73,6 +76,23 @@ struct Open {
   }
 };
 
+// A cube of side pi, sampled at the centres of its cells. u is zero on the two walls across x (Dirichlet),
+// and has no slope through the other four (Neumann).
+struct Box {
+  static constexpr const char* kFilter = "filter-f64-48x48x48-dct2xdct2xdst2-real-inplace";
+  static constexpr int kData = 48, kGrid = 48, kGain = 8 * kGrid * kGrid * kGrid;
+  static constexpr double kSpacing = M_PI / kGrid;
+
+  static double centre(double corner) { return corner + kSpacing / 2; }
+  static double u(double x, double y, double z) {
+    return std::sin(centre(x)) * std::exp(std::cos(centre(y)) + std::cos(2 * centre(z)));
+  }
+  static double f(double x, double y, double z) {
+    const auto curvature = [](double t) { return std::pow(std::sin(t), 2) - std::cos(t); };
+    return u(x, y, z) * (-1 + curvature(centre(y)) + 4 * curvature(2 * centre(z)));
+  }
+};
+
 // In the layout of the spectrum, whose rows stop at n / 2.
 template <class Problem>
 std::vector<double> tabulate_factors() {
@@ -89,16 +109,24 @@ std::vector<double> tabulate_factors() {
   return factors;
 }
 
+// With walls on every axis the spectrum has the grid's shape. Cosine k is cos(k x), and sine k is sin((k + 1)
+// x).
+template <>
+std::vector<double> tabulate_factors<Box>() {
+  constexpr int n = Box::kGrid;
+  std::vector<double> factors;
+  for (int row = 0; row < n * n; ++row) {
+    const int kz = row / n, ky = row % n;
+    for (int kx = 1; kx <= n; ++kx) factors.push_back(-1.0 / (kx * kx + ky * ky + kz * kz));
+  }
+  return factors;
+}
+
 template <class Problem>
 std::vector<double> solve(const fftune::Table& table, std::vector<double> field) {
-  constexpr int n = Problem::kGrid;
-  fftune_workload filter{FFTUNE_FILTER, FFTUNE_F64, n, n, n};
-  filter.from[0] = filter.from[1] = filter.from[2] = Problem::kData;
-  filter.real_factors = 1;
-  filter.inplace = 1;
   fftune_options normalised{};
-  normalised.scale = 1.0 / (n * n * n);
-  const fftune::Plan plan(table, filter, normalised);
+  normalised.scale = 1.0 / Problem::kGain;
+  const fftune::Plan plan = fftune::Plan::named(table, Problem::kFilter, normalised);
   std::printf("%s\n", plan.describe().c_str());
 
   const DeviceBuffer factors = upload(tabulate_factors<Problem>());
@@ -137,7 +165,8 @@ int main(int argc, char** argv) {
     const fftune::Table table = argc > 1 ? fftune::Table(argv[1]) : fftune::Table();
     const bool periodic = solves<Periodic>(table);
     const bool open = solves<Open>(table);
-    return periodic && open ? 0 : 1;
+    const bool box = solves<Box>(table);
+    return periodic && open && box ? 0 : 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "poisson: %s\n", error.what());
     return 1;

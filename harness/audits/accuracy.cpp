@@ -115,7 +115,9 @@ void reconcile_items(const Workload& workload, Exact& input) {
 }  // namespace
 
 Workload opposite(Workload workload) {
-  if (workload.real()) {
+  if (workload.walled()) {
+    for (Basis& basis : workload.basis) basis = inverse_of(basis);
+  } else if (workload.real()) {
     workload.kind = workload.inverse() ? Kind::r2c : Kind::c2r;
   } else {
     workload.kind = workload.inverse() ? Kind::c2c : Kind::ic2c;
@@ -124,7 +126,13 @@ Workload opposite(Workload workload) {
   return workload;
 }
 
+long double round_trip_gain(const Workload& workload) {
+  const auto doubles = [](Basis basis) { return wall_type(basis) == 2 || wall_type(basis) == 3; };
+  return sequence_transform(workload).points() << std::ranges::count_if(workload.basis, doubles);
+}
+
 bool has_opposite(const Workload& workload) {
+  if (workload.walled() && workload.padded()) return false;  // its opposite would pad too
   if (workload.truncated() || workload.discards() || workload.adjoint) return false;
   return workload.middle() == Middle::none && opposite(workload).with_batch(workload.batch).has_value();
 }

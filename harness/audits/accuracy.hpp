@@ -20,8 +20,9 @@ Exact accuracy_input(const Workload& workload, std::string_view name);
 // A filter gets the same factors here and in run_on_gpu: noise that is not Hermitian.
 Exact exact_transform(const Workload& workload, const Exact& input);
 
-// The transform that undoes this one, up to a factor of the number of points.
+// The transform that undoes this one, but for that gain.
 Workload opposite(Workload workload);
+long double round_trip_gain(const Workload& workload);
 // False for a filter, an adjoint, where modes or points are discarded, and where the input overlaps itself.
 bool has_opposite(const Workload& workload);
 

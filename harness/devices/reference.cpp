@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "harness/devices/host_runner.hpp"
-#include "runtime/fallback/unfused.hpp"
+#include "runtime/fallback/wall_steps.hpp"
 #include "runtime/support/parallel.hpp"
 
 namespace fftune {
@@ -90,6 +90,15 @@ void for_each_mode(const Workload& workload, const Visitor& visit) {
   }
 }
 
+template <class Step>
+void for_each_thread(const Walls& walls, const ThreadExtents& extents, const Step& step) {
+  for (int64_t plane = 0; plane < walls.items * extents[0]; ++plane) {
+    for (uint32_t y = 0; y < extents[1]; ++y) {
+      for (uint32_t x = 0; x < extents[2]; ++x) step(plane / extents[0], plane % extents[0], y, x);
+    }
+  }
+}
+
 template <class Real>
 class HostParts final : public Parts {
  public:
@@ -147,9 +156,35 @@ class HostParts final : public Parts {
       static_cast<std::complex<Real>*>(spectrum)[whole] *= Real(scale) * factor;
     });
   }
+
+  void order_points(const Walls& walls, bool back, const void* from, void* to,
+                    CUstream_st* /*stream*/) const override {
+    const auto step = back ? order_row<Real, true, true> : order_row<Real, false, true>;
+    for_each_thread(walls, order_extents<Real>(walls), [&](auto... place) {
+      step(walls, static_cast<const Real*>(from), static_cast<Real*>(to), place...);
+    });
+  }
+
+  void turn_orbits(const Walls& walls, void* spectrum, void* stored, double scale,
+                   CUstream_st* /*stream*/) const override {
+    const auto step = walls.rank() == 3   ? turn_orbit<Real, 3>
+                      : walls.rank() == 2 ? turn_orbit<Real, 2>
+                                          : turn_orbit<Real, 1>;
+    for_each_thread(walls, turn_extents(walls), [&](auto... place) {
+      step(walls, static_cast<Phasor<Real>*>(spectrum), static_cast<Real*>(stored), scale, place...);
+    });
+  }
+
+  std::shared_ptr<void> store_table(std::span<const long double> values) const override {
+    const auto table = std::make_shared<std::vector<Phasor<Real>>>();
+    for (size_t i = 0; i < values.size(); i += 2) table->push_back({Real(values[i]), Real(values[i + 1])});
+    return {table, table->data()};
+  }
 };
 
 }  // namespace
+
+std::shared_ptr<const Parts> host_parts() { return std::make_shared<HostParts<double>>(); }
 
 template <class Real>
 std::unique_ptr<Executor> host_reference(Workload workload, double scale, const Program& pointwise) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/model/executor.hpp"
+#include "runtime/fallback/unfused.hpp"
 
 namespace fftune {
 
@@ -8,5 +8,8 @@ namespace fftune {
 // that do not overlap, whatever its precision and layout. With hooks, Real must be its precision.
 template <class Real>
 std::unique_ptr<Executor> host_reference(Workload workload, double scale = 1, const Program& pointwise = {});
+
+// What it is made of in f64.
+std::shared_ptr<const Parts> host_parts();
 
 }  // namespace fftune

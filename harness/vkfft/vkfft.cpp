@@ -23,6 +23,16 @@ std::string Vkfft::version() const {
   return fmt::format("{}.{}.{}", number / 10000, number / 100 % 100, number % 100);
 }
 
+bool Vkfft::serves(Workload workload) {
+  const Basis last = workload.basis[2];
+  for (int a = 0; workload.walled() && a < 3; ++a) {
+    if (workload.basis[a] == Basis::none) continue;
+    if (workload.basis[a] != last || is_sine(last) || workload.grid()[a] == 1) return false;
+  }
+  workload.basis = {};
+  return workload.plain();
+}
+
 std::shared_ptr<const Executor> Vkfft::plan(const Workload& workload) const {
   const auto make = module_.function<decltype(&fftune_vkfft_plan)>("fftune_vkfft_plan");
   return std::shared_ptr<const Executor>(make(workload, current_device().ordinal));

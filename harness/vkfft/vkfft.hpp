@@ -16,7 +16,9 @@ class Vkfft {
   explicit Vkfft(const std::filesystem::path& programs);
 
   std::string version() const;
-  // For the current GPU and a plain workload. Like cuFFT's, its c2r overwrites the input.
+  // Dense transforms of the whole grid: periodic, or with one type of cosine along all axes.
+  static bool serves(Workload workload);
+  // For the current GPU and such a workload. Like cuFFT's, its c2r overwrites the input.
   std::shared_ptr<const Executor> plan(const Workload& workload) const;
 
  private:

@@ -25,7 +25,8 @@ class VkfftPlan final : public Executor {
     std::copy(shape.rbegin(), shape.rend(), settings.size);
     settings.numberBatches = workload.batch;
     settings.doublePrecision = workload.precision == Precision::f64;
-    settings.performR2C = workload.real();
+    settings.performR2C = workload.real() && !workload.walled();
+    settings.performDCT = wall_type(workload.basis[2]);
     settings.device = &device_;
     settings.stream = &stream_;
     settings.num_streams = 1;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/fallback/cufft_plan.hpp"
+#include "runtime/fallback/unfused.hpp"
 #include "runtime/support/failure.hpp"
 
 namespace fftune {
@@ -21,13 +22,15 @@ constexpr int64_t kChunkPoints = int64_t{1} << 25;
 Workload reference_chunk(Workload workload) {
   workload.precision = Precision::f64;
   workload.inplace = false;
-  workload.batch = std::clamp<int64_t>(kChunkPoints / workload.points(), 1, workload.batch);
+  workload.batch =
+      std::clamp<int64_t>(kChunkPoints / sequence_transform(workload).points(), 1, workload.batch);
   return without_strides(workload);
 }
 
 // The fallback stages the spectrum, cuFFT's work area is about as large, and the baseline may copy the input.
 size_t memory_to_run(const Workload& workload) {
   size_t bytes = 3 * std::max(workload.bytes(workload.spectrum()), workload.bytes(workload.input()));
+  if (workload.walled()) bytes = std::max(bytes, 3 * workload.bytes(sequence_transform(workload).output()));
   for (const Operand& operand : workload.operands()) bytes += operand.bytes;
   return bytes;
 }
@@ -51,6 +54,8 @@ double least_squares_of_result(const Workload& workload, double input_squares) {
   if (!workload.discards()) return 0;
   // By Parseval's theorem, for one scalar. Factors are about 2.
   double mean_square = input_squares / static_cast<double>(workload.batch) / 2;
+  // Each cosine or sine doubles it.
+  mean_square *= 1 << (std::ranges::count_if(workload.basis, is_wall) * std::ssize(workload.legs()));
   if (workload.middle() == Middle::product) {
     const auto [z, y, x] = workload.mode_extents();
     mean_square *= 4 * static_cast<double>(z * y * x);

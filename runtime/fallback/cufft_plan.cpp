@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "runtime/fallback/unfused.hpp"
 #include "runtime/support/factors.hpp"
 #include "runtime/support/nvidia_libraries.hpp"
 
@@ -55,7 +56,9 @@ struct Embedding {
 
 }  // namespace
 
-bool cufft_convolves(const Workload& workload) { return largest_prime_factor(workload.points()) > 127; }
+bool cufft_convolves(const Workload& workload) {
+  return largest_prime_factor(sequence_transform(workload).points()) > 127;
+}
 
 std::string cufft_version() {
   int version = 0;

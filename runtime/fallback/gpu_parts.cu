@@ -2,6 +2,7 @@
 
 #include "runtime/fallback/fallback.hpp"
 #include "runtime/fallback/mode_kernels.cuh"
+#include "runtime/fallback/wall_kernels.cuh"
 #include "runtime/launch/helper_kernels.cuh"
 #include "runtime/launch/launcher.hpp"
 
@@ -214,6 +215,10 @@ class GpuParts final : public Parts {
     for (const bool wide : {false, true}) {
       for (const bool real_factors : {false, true}) preload(multiply_kernel(wide, real_factors));
     }
+    for (const bool back : {false, true}) {
+      for (const bool mixes : {false, true}) preload(order_kernel<Real>(back, mixes));
+    }
+    for (const int rank : {1, 2, 3}) preload(turn_kernel<Real>(rank));
   }
 
   std::unique_ptr<Executor> plan(const Workload& leg) const override {
@@ -294,6 +299,31 @@ class GpuParts final : public Parts {
     launch_over(ceil_div(workload.batch, kItemsPerThread) * per_item, stream,
                 multiply_kernel(wide, workload.real_factors), static_cast<Real*>(spectrum),
                 static_cast<const Real*>(factors), per_item, workload.batch, static_cast<Real>(scale));
+  }
+
+  void order_points(const Walls& walls, bool back, const void* from, void* to,
+                    cudaStream_t stream) const override {
+    const Threads threads(walls.items, order_extents<Real>(walls));
+    launch_blocks(threads.blocks(), stream, order_kernel<Real>(back, walls.mixes()), walls, threads,
+                  static_cast<const Real*>(from), static_cast<Real*>(to));
+  }
+
+  void turn_orbits(const Walls& walls, void* spectrum, void* stored, double scale,
+                   cudaStream_t stream) const override {
+    const Threads threads(walls.items, turn_extents(walls));
+    launch_blocks(threads.blocks(), stream, turn_kernel<Real>(walls.rank()), walls, threads,
+                  static_cast<Phasor<Real>*>(spectrum), static_cast<Real*>(stored), static_cast<Real>(scale));
+  }
+
+  std::shared_ptr<void> store_table(std::span<const long double> values) const override {
+    const std::vector<Real> rounded(values.begin(), values.end());
+    const size_t bytes = rounded.size() * sizeof(Real);
+    DeviceMemory table = allocate_on_device(bytes);
+    const Stream stream = make_stream();
+    check(cudaMemcpyAsync(table.get(), rounded.data(), bytes, cudaMemcpyHostToDevice, stream.get()),
+          "upload twiddles");
+    check(cudaStreamSynchronize(stream.get()), "upload twiddles");
+    return table;
   }
 
  private:

@@ -9,6 +9,7 @@ namespace {
 
 std::unique_ptr<Executor> without_hooks(const Workload& workload, double scale, Terms terms,
                                         const std::shared_ptr<const Parts>& parts) {
+  if (workload.walled()) return make_walled(workload, scale, parts);
   return std::make_unique<Unfused>(workload, scale, terms, parts);
 }
 

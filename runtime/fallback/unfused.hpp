@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+#include <span>
 
 #include "runtime/model/executor.hpp"
 
@@ -25,6 +26,8 @@ inline Operand stored_modes(const Workload& workload) {
 inline double mirrored_weight(const Workload& workload) {
   return !workload.adjoint ? 1 : workload.inverse() ? 0.5 : 2;
 }
+
+struct Walls;
 
 // What the steps are made of: cuFFT and small kernels, or a library and loops on the host.
 class Parts {
@@ -52,6 +55,12 @@ class Parts {
   // Each item of a dense and aligned spectrum, by the scale and the factors. Modes without one become zero.
   virtual void multiply_spectrum(const Workload& workload, void* spectrum, const void* factors, double scale,
                                  CUstream_st* stream) const = 0;
+  // The steps of wall_steps.hpp, and a table for them, rounded to its scalars.
+  virtual void order_points(const Walls& walls, bool back, const void* from, void* to,
+                            CUstream_st* stream) const = 0;
+  virtual void turn_orbits(const Walls& walls, void* spectrum, void* stored, double scale,
+                           CUstream_st* stream) const = 0;
+  virtual std::shared_ptr<void> store_table(std::span<const long double> values) const = 0;
 
   const size_t scalar_size;
   const size_t alignment;  // that plans need
@@ -69,7 +78,14 @@ std::unique_ptr<Executor> make_unfused(const Workload& workload, double scale, T
                                        const std::shared_ptr<const Parts>& parts,
                                        const Program& pointwise = {});
 
-// What that runs between hooks, where all axes are periodic.
+// What that runs between hooks, where some axis is a cosine or a sine. It also takes an r2c or a c2r with a
+// basis, as the legs of a filter.
+std::unique_ptr<Executor> make_walled(const Workload& workload, double scale,
+                                      std::shared_ptr<const Parts> parts);
+// The plain r2c that this needs of its parts. Without walls, it has the workload's grid.
+Workload sequence_transform(const Workload& workload);
+
+// What runs between hooks where all axes are periodic.
 class Unfused final : public Executor {
  public:
   Unfused(const Workload& workload, double scale, Terms terms, std::shared_ptr<const Parts> parts);

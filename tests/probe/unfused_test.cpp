@@ -8,6 +8,7 @@
 #include <numbers>
 
 #include "harness/devices/host_device.hpp"
+#include "harness/devices/reference.hpp"
 #include "probe/checks/validation.hpp"
 #include "support/fftw_oracle.hpp"
 #include "support/random_workloads.hpp"
@@ -178,6 +179,22 @@ class SumParts final : public Parts {
     });
   }
 
+  void order_points(const Walls& walls, bool back, const void* from, void* to,
+                    CUstream_st* stream) const override {
+    steps_ += "order ";
+    host_parts()->order_points(walls, back, from, to, stream);
+  }
+
+  void turn_orbits(const Walls& walls, void* spectrum, void* stored, double scale,
+                   CUstream_st* stream) const override {
+    steps_ += "turn ";
+    host_parts()->turn_orbits(walls, spectrum, stored, scale, stream);
+  }
+
+  std::shared_ptr<void> store_table(std::span<const long double> values) const override {
+    return host_parts()->store_table(values);
+  }
+
  private:
   static void move(const void* from, const Rows& from_rows, void* to, const Rows& to_rows, double scale) {
     EXPECT_EQ(std::pair(from_rows.count, from_rows.used), std::pair(to_rows.count, to_rows.used));
@@ -194,12 +211,13 @@ class SumParts final : public Parts {
 std::string steps_of(const Workload& workload, Terms terms, double scale = 1,
                      const Placement& placement = {}) {
   std::string steps;
-  const Unfused unfused(workload, scale, terms, std::make_unique<SumParts>(terms == Terms::contract, steps));
+  const auto unfused =
+      make_unfused(workload, scale, terms, std::make_unique<SumParts>(terms == Terms::contract, steps));
   const std::unique_ptr<Device> host = make_host_device();
-  Rig rig(*host, workload, unfused.workspace_bytes());
+  Rig rig(*host, workload, unfused->workspace_bytes());
   for (const uint64_t seed : {1, 2}) {
     steps.clear();
-    host->run(unfused, rig.prepare(seed, placement));
+    host->run(*unfused, rig.prepare(seed, placement));
     EXPECT_EQ(rig.judge(scale).flaw, "") << to_string(workload) << ": " << steps;
   }
   return steps;
@@ -260,6 +278,9 @@ TEST(Unfused, BaselineTakesNoStepThatAnExpertWouldNot) {
            {"c2r-f64-3x4-from2x2", "c2r copy "},
            {"filter-f64-3x4-keep2x2", "r2c multiply c2r "},
            {"filter-f64-3x4", "r2c multiply c2r "},
+           {"r2r-f64-3x4-dct2xdst2", "order r2c turn "},
+           {"r2r-f64-3x4-dct3xdst3", "turn c2r order "},
+           {"filter-f64-3x4-dst2xfft", "order r2c turn c2r order "},
            {"cfilter-f64-3x4", "c2c multiply ic2c-inplace "},
            {"filter-f64-3x4-from2x2", "copy r2c multiply c2r-inplace copy "},
            {"cfilter-f64-3x4-from2x2", "copy c2c multiply ic2c-inplace copy "}})

@@ -23,6 +23,25 @@ inline Workload random_filter(Workload workload, std::mt19937_64& random) {
   return checked(workload);
 }
 
+// An r2r or a filter with at least one wall, of the given types. Keeps the precision, shape, batch and
+// placement. random_window() takes the result, and random_layout() takes an r2r.
+inline Workload random_walls(Workload workload, std::mt19937_64& random,
+                             const std::vector<int>& types = {1, 2, 3, 4}) {
+  const bool filters = random() % 2 == 0;
+  const int64_t first = 3 - std::ssize(workload.shape());
+  const int64_t surely = draw_between(first, 2, random);
+  for (int64_t a = 0; a < 3; ++a) {
+    Basis& basis = workload.basis[a];
+    basis = static_cast<Basis>(types[random() % types.size()] + random() % 2 * 4);
+    if (basis == Basis::dct1 && workload.grid()[a] == 1) basis = Basis::dst1;
+    if (filters && a != surely && random() % 2 == 0) basis = Basis::fft;
+    if (a < first) basis = Basis::none;
+  }
+  workload.kind = filters ? Kind::filter : Kind::r2r;
+  workload.real_factors = filters && (workload.real_modes() || random() % 2 == 0);
+  return checked(workload);
+}
+
 // With -keep, -from or both, or a real transform's -adjoint. A transform is then out of place.
 inline Workload random_window(Workload workload, std::mt19937_64& random) {
   const auto shrunk = [&](std::array<int64_t, 3> extents) {
@@ -37,7 +56,7 @@ inline Workload random_window(Workload workload, std::mt19937_64& random) {
   if (parts == 4 || parts == 5 || parts == 6) workload.from = shrunk(workload.data_extents());
   if (!workload.is_filter()) {
     workload.inplace = false;
-    workload.adjoint = workload.real() && (parts == 7 || random() % 4 == 0);
+    workload.adjoint = workload.real() && !workload.walled() && (parts == 7 || random() % 4 == 0);
   }
   return checked(workload);
 }
@@ -53,7 +72,7 @@ inline Workload random_layout(Workload workload, std::mt19937_64& random) {
     const int64_t z = y * (workload.ny + slack());
     return {interleaved ? 1 : z * workload.nz + slack(), z, y, x};
   };
-  const bool same_rows = workload.inplace && workload.real();
+  const bool same_rows = workload.inplace && workload.real() && !workload.walled();
   const Strides spectrum = draw(workload.nf(), same_rows);
   const Strides signal = same_rows          ? Strides{2 * spectrum[0], 2 * spectrum[1], 2 * spectrum[2], 1}
                          : workload.inplace ? spectrum

@@ -66,6 +66,15 @@ constexpr std::string_view kKeptWorkloads =
     // Open boundaries.
     "r2c-f32-256x256x256-from128x128x128 c2r-f32-128x128x128-from64x64x64-b3";
 
+// Cosines and sines: flows between walls, chip placement, plasma wakefields.
+constexpr std::string_view kWalledWorkloads =
+    "r2r-f32-128x128x128-dct2xdct2xdct2 r2r-f32-128x128x128-dct3xdct3xdct3 "
+    "r2r-f64-256x256x256-dct2xdct2xdct2 "
+    "r2r-f32-512x512-dct2xdct2 r2r-f32-2048x2048-dct3xdst3 r2r-f64-1024x1024-dst2xdst2 "
+    "filter-f64-128x128x128-dct2xdct2xdct2-real filter-f32-256x256x256-dct2xdct2xdct2-real "
+    "filter-f64-128x128x512-dct2xdct2xfft-real filter-f64-64x128x128-dct2xfftxfft-real "
+    "filter-f64-128x192x192-dst2xfftxfft-real filter-f64-1024x1024-dst2xdst2-real";
+
 constexpr std::array kSuites{
     Suite{"standard", "r2c c2r", kStandardGrids},
     Suite{"field", "r2c c2r", kFieldGrids},
@@ -74,6 +83,7 @@ constexpr std::array kSuites{
     Suite{.name = "filters", .workloads = kFilterWorkloads},
     Suite{.name = "awkward", .workloads = kAwkwardWorkloads},
     Suite{.name = "kept", .workloads = kKeptWorkloads},
+    Suite{.name = "walls", .workloads = kWalledWorkloads},
 };
 
 }  // namespace fftune

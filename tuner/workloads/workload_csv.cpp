@@ -188,7 +188,8 @@ std::string_view Columns::cell(const Cells& cells, const std::string& field) con
 Workload Columns::from_fields(const Cells& cells, Notes& notes) const {
   const std::string_view kind = cell(cells, "kind");
   if (!find_kind(kind))
-    refuse("kind is " + quoted_excerpt(kind) + "; use r2c, c2r, c2c or ic2c, and list filters by name");
+    refuse("kind is " + quoted_excerpt(kind) +
+           "; use r2c, c2r, c2c or ic2c, and list r2r and filters by name");
   const auto precision = find_precision(cell(cells, "precision"));
   if (!precision) refuse("precision is " + quoted_excerpt(cell(cells, "precision")) + "; use f32 or f64");
   Workload workload{*find_kind(kind), *precision};

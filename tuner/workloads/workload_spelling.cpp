@@ -122,6 +122,8 @@ std::optional<bool> find_inverse(std::string_view word) {
 
 Workload directed(Workload workload, bool inverse) {
   if (workload.is_filter()) refuse(to_string(workload) + " goes both ways; leave its direction empty");
+  if (inverse && workload.kind == Kind::r2r)
+    refuse(to_string(workload) + " has no direction; its inverse is the r2r of the inverse types");
   if (inverse && workload.kind == Kind::c2c) workload.kind = Kind::ic2c;
   if (workload.inverse() != inverse) {
     refuse(fmt::format("the direction is {}, which {} is not; correct one of them",

@@ -18,7 +18,8 @@ std::string_view trim(std::string_view text);
 std::string quoted_excerpt(std::string_view text);
 
 // These take plain text.
-// Only transforms. Filters are listed by whole names, since "filter" is a common word in titles and notes.
+// Only periodic transforms. The others are listed by whole names, since r2r needs a basis, and "filter" is a
+// common word in titles and notes.
 std::optional<Kind> find_kind(std::string_view word);
 std::optional<Precision> find_precision(std::string_view word);
 // Whether a word such as "backward" asks for the inverse; nothing if it is no direction.

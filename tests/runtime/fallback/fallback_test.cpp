@@ -185,6 +185,14 @@ TEST_F(GpuFallback, C2rProjectsRowsOfAnyLengthInEveryPartOfItsCopy) {
     expect_contract(name, -0.25, 2);
 }
 
+TEST_F(GpuFallback, EveryCosineAndSineAtTheShortestLengths) {
+  for (const std::string type : {"dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"}) {
+    const std::string shortest = type == "dct1" ? "2" : "1";
+    expect_contract("r2r-f32-" + shortest + "-" + type + "-b3");
+    expect_contract("filter-f64-2x" + shortest + "x3-" + type + "x" + type + "xfft");
+  }
+}
+
 // The parameter is the seed.
 class GpuRandomFallback : public GpuFallback, public testing::WithParamInterface<int> {
  protected:
@@ -204,6 +212,15 @@ TEST_P(GpuRandomFallback, Windows) {
   expect_contract_on(
       [](Workload plain, std::mt19937_64& random) {
         return random_window(random() % 4 == 0 ? random_filter(plain, random) : plain, random);
+      },
+      16);
+}
+TEST_P(GpuRandomFallback, Walls) {
+  expect_contract_on(
+      [](Workload plain, std::mt19937_64& random) {
+        const Workload walled = random_walls(plain, random);
+        if (random() % 3 == 0) return random_window(walled, random);
+        return walled.is_filter() || random() % 2 == 0 ? walled : random_layout(walled, random);
       },
       16);
 }
@@ -237,7 +254,8 @@ TEST_F(GpuFallback, AsksForOneStagingCopyBeyondCufftsWorkArea) {
 // cuFFT alone is several percent off here.
 TEST_F(GpuFallback, LargeSpectrumThatIsNotHermitian) {
   for (const char* name :
-       {"c2r-f32-128x128x128", "filter-f32-128x128x128", "filter-f32-128x128x128-from64x64x64-real"})
+       {"c2r-f32-128x128x128", "filter-f32-128x128x128", "filter-f32-128x128x128-from64x64x64-real",
+        "filter-f32-128x128x128-dst2xfftxfft", "filter-f32-128x128x128-fftxfftxdct2"})
     expect_contract(name);
 }
 

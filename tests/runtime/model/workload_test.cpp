@@ -84,6 +84,44 @@ TEST(WorkloadName, SaysWhatTheStructCannot) {
             parse_workload("r2c-f32-8x9-inplace"));
 }
 
+TEST(WorkloadName, HasOneSpellingOfABasis) {
+  for (const auto& [given, canonical] : std::vector<std::pair<std::string, std::string>>{
+           {"r2r-f32-4x5x6-dct1xdst4xdct3-from2x5x6-keep4x5x3-b2", ""},
+           {"r2r-f64-4x6-dst1xdct2-b2-in64x8x1-out64x8x1-inplace", ""},
+           {"filter-f32-4x6-fftxdst2-keep2x6", ""},
+           {"r2r-f32-1x1x8-dct2xdst3xdct4", ""},
+           {"filter-f32-1x8-fftxdct2", ""},
+           {"filter-f32-1x8x8-fftxdct2xfft", "filter-f32-8x8-dct2xfft"},
+           {"filter-f32-4x6-fftxfft-real", "filter-f32-4x6-real"},
+           {"filter-f32-4x6-fftxdst2-keep3x6", "filter-f32-4x6-fftxdst2"}})
+    EXPECT_EQ(to_string(parse_workload(given)), canonical.empty() ? given : canonical);
+  EXPECT_THAT(thrown_by([] { to_c(parse_workload("r2r-f32-8-dct2")); }).message,
+              HasSubstr("fftune_plan_create_named"));
+}
+
+TEST(WorkloadName, RefusesABasisThatDoesNotFit) {
+  for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"r2r-f32-8", "a cosine or a sine for each axis"},
+           {"r2r-f32-8x8-dct2xfft", "a cosine or a sine for each axis"},
+           {"r2r-f32-8x8-dct2", "the basis is 'dct2'"},
+           {"r2r-f32-8-dct2xdct2", "for each axis"},
+           {"r2r-f32-8-dct5", "dct1 to dct4"},
+           {"r2r-f32-8x8-dct2x", "the basis is"},
+           {"r2r-f32-1x8-dct1xdct1", "at least 2"},
+           {"r2r-f32-8-b2-dct2", "expected KIND"},
+           {"r2r-f32-8-dct2-real", "only the kinds filter"},
+           {"r2r-f32-8-dct2-adjoint", "only for r2c and c2r"},
+           {"r2r-f32-8-dct2-keep9", "along x is 9"},
+           {"r2r-f32-8-dct2-keep4-inplace", "no -inplace"},
+           {"r2c-f32-8x8-dct2xfft", "only the kinds r2r and filter"},
+           {"cfilter-f32-8-dct2-real", "only the kinds r2r and filter"},
+           {"filter-f32-8-dct2", "add -real"},
+           {"filter-f32-8x8-fftxdct2-keep6x8", "along y is 6"}}) {
+    const std::string name = text;
+    EXPECT_THAT(thrown_by([&] { parse_workload(name); }).message, HasSubstr(cause)) << name;
+  }
+}
+
 TEST(WorkloadName, RefusesWhatNoPlanCouldServe) {
   for (const auto& [text, cause] : std::vector<std::pair<std::string, std::string>>{
            {"filter-f32-8x8-from9x8", "along y is 9"},

@@ -53,6 +53,7 @@ TEST(Workloads, SuitesHaveTheirSizesAndStandardIsTheDefault) {
   EXPECT_EQ(names({"batched"}).back(), "c2c-f32-1024x1024-b16");
   EXPECT_EQ(names({"filters"}).size(), 24);
   EXPECT_EQ(names({"kept"}).size(), 14);
+  EXPECT_EQ(names({"walls"}).size(), 12);
   EXPECT_EQ(names({"awkward"}).size(), 16);
   EXPECT_EQ(names({"awkward"}).back(), "c2c-f32-256x256-b129-in1x33024x129");
 }
@@ -69,6 +70,13 @@ TEST(WorkloadFile, TakesFiltersAndStridesByName) {
     const std::string file = content;
     EXPECT_THAT(thrown_by([&] { names_in(file); }).message, HasSubstr(cause));
   }
+}
+
+TEST(WorkloadFile, TakesCosinesAndSinesByName) {
+  EXPECT_EQ(names_in("Name;Batch\nR2R-Double-8 × 6-DCT2 × DST3;2\n"), Strings{"r2r-f64-8x6-dct2xdst3-b2"});
+  EXPECT_THAT(thrown_by([] { names_in("kind,precision,nx\nr2r,f32,8\n"); }).message, HasSubstr("list r2r"));
+  EXPECT_THAT(thrown_by([] { names_in("name,direction\nr2r-f32-8-dct2,inverse\n"); }).message,
+              HasSubstr("inverse types"));
 }
 
 TEST(Workloads, OrderIsKeptAndRepeatsAreDropped) {

@@ -24,8 +24,8 @@ constexpr int64_t kMaxReferenceWork = int64_t{1} << 35;
 constexpr int64_t kPointsAtOnce = int64_t{1} << 26;  // over the inputs that are in memory together
 
 void require_affordable(const Workload& workload) {
-  const int64_t points = workload.points() * workload.batch;
-  if (points > kMaxReferencePoints || points * largest_prime_factor(workload.points()) > kMaxReferenceWork) {
+  const int64_t each = sequence_transform(workload).points(), points = each * workload.batch;
+  if (points > kMaxReferencePoints || points * largest_prime_factor(each) > kMaxReferenceWork) {
     refuse(to_string(workload) +
            " is beyond the host reference: at most 2^27 points, and 2^35 for points "
            "times the largest prime factor; try a smaller " +
@@ -61,12 +61,12 @@ std::vector<Accuracy> measure(const Workload& workload, const std::array<Pair, 2
       by_input[i].push_back({workload, subject, name, false, one_way.l2, one_way.max});
       if (!back) continue;
       const TrueError both =
-          true_error(run_on_gpu(opposite(workload), *back, output), input, workload.points());
+          true_error(run_on_gpu(opposite(workload), *back, output), input, round_trip_gain(workload));
       by_input[i].push_back({workload, subject, name, true, both.l2, both.max});
     }
   };
-  const int64_t at_once =
-      std::min<int64_t>(kPointsAtOnce / (workload.points() * workload.batch), core_count() / 2);
+  const int64_t at_once = std::min<int64_t>(
+      kPointsAtOnce / (sequence_transform(workload).points() * workload.batch), core_count() / 2);
   parallel_for(std::ssize(by_input), measure_input, static_cast<int>(at_once));
   std::vector<Accuracy> figures;
   for (const auto& some : by_input) figures.insert(figures.end(), some.begin(), some.end());

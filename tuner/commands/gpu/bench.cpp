@@ -40,11 +40,11 @@ struct Field {
     add("fallback", {std::make_shared<Fallback>(workload, 1), workload.inplace});
     add("copy", copy_subject(workload));
     if (patient) add("cufft_jit", cufft_subjects(workload, true).baseline);
-    if (vkfft && workload.plain()) {
+    if (vkfft && Vkfft::serves(workload)) {
       add("vkfft", RivalSubjects(workload, vkfft->plan(workload)).baseline, vkfft->version());
     } else if (vkfft) {
       std::cerr << "VkFFT is not timed on " << entry.name()
-                << ": fftune drives it only for dense transforms\n";
+                << ": fftune drives it only for dense transforms, periodic or of one type of cosine\n";
     }
   }
 
