@@ -159,7 +159,8 @@ class HostParts final : public Parts {
 
   void order_points(const Walls& walls, bool back, const void* from, void* to,
                     CUstream_st* /*stream*/) const override {
-    const auto step = back ? order_row<Real, true, true> : order_row<Real, false, true>;
+    const auto step = for_order(walls.form, back,
+                                [](auto... known) { return &order_row<Real, decltype(known)::value...>; });
     for_each_thread(walls, order_extents<Real>(walls), [&](auto... place) {
       step(walls, static_cast<const Real*>(from), static_cast<Real*>(to), place...);
     });
@@ -167,9 +168,8 @@ class HostParts final : public Parts {
 
   void turn_orbits(const Walls& walls, void* spectrum, void* stored, double scale,
                    CUstream_st* /*stream*/) const override {
-    const auto step = walls.rank() == 3   ? turn_orbit<Real, 3>
-                      : walls.rank() == 2 ? turn_orbit<Real, 2>
-                                          : turn_orbit<Real, 1>;
+    const auto step = for_turn(walls.form, walls.rank(),
+                               [](auto... known) { return &turn_orbit<Real, decltype(known)::value...>; });
     for_each_thread(walls, turn_extents(walls), [&](auto... place) {
       step(walls, static_cast<Phasor<Real>*>(spectrum), static_cast<Real*>(stored), scale, place...);
     });

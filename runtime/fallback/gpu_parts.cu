@@ -196,16 +196,18 @@ __global__ void multiply(Real* spectrum, const Real* factors, uint64_t per_item,
   }
 }
 
+// CUDA loads kernels lazily, which may allocate. This does it ahead of the first launch.
+template <class Kernel>
+void preload(Kernel* kernel) {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(kernel)),
+        "load the fallback's kernels");
+}
+
 template <class Real>
 class GpuParts final : public Parts {
  public:
-  // CUDA loads kernels lazily, which may allocate. This does it ahead of the first launch.
   explicit GpuParts(bool patient) : Parts(sizeof(Real), 2 * sizeof(Real)), patient_(patient) {
-    const auto preload = [](auto* kernel) {
-      cudaFuncAttributes attributes{};
-      check(cudaFuncGetAttributes(&attributes, reinterpret_cast<const void*>(kernel)),
-            "load the fallback's kernels");
-    };
     preload(project<Real>);
     preload(visit_modes<Real, uint32_t>);
     preload(visit_modes<Real, uint64_t>);
@@ -215,10 +217,6 @@ class GpuParts final : public Parts {
     for (const bool wide : {false, true}) {
       for (const bool real_factors : {false, true}) preload(multiply_kernel(wide, real_factors));
     }
-    for (const bool back : {false, true}) {
-      for (const bool mixes : {false, true}) preload(order_kernel<Real>(back, mixes));
-    }
-    for (const int rank : {1, 2, 3}) preload(turn_kernel<Real>(rank));
   }
 
   std::unique_ptr<Executor> plan(const Workload& leg) const override {
@@ -301,17 +299,22 @@ class GpuParts final : public Parts {
                 static_cast<const Real*>(factors), per_item, workload.batch, static_cast<Real>(scale));
   }
 
+  void prepare(const Walls& walls) const override {
+    for (const bool back : {false, true}) preload(order_kernel<Real>(walls.form, back));
+    preload(turn_kernel<Real>(walls.form, walls.rank()));
+  }
+
   void order_points(const Walls& walls, bool back, const void* from, void* to,
                     cudaStream_t stream) const override {
     const Threads threads(walls.items, order_extents<Real>(walls));
-    launch_blocks(threads.blocks(), stream, order_kernel<Real>(back, walls.mixes()), walls, threads,
+    launch_blocks(threads.blocks(), stream, order_kernel<Real>(walls.form, back), walls, threads,
                   static_cast<const Real*>(from), static_cast<Real*>(to));
   }
 
   void turn_orbits(const Walls& walls, void* spectrum, void* stored, double scale,
                    cudaStream_t stream) const override {
     const Threads threads(walls.items, turn_extents(walls));
-    launch_blocks(threads.blocks(), stream, turn_kernel<Real>(walls.rank()), walls, threads,
+    launch_blocks(threads.blocks(), stream, turn_kernel<Real>(walls.form, walls.rank()), walls, threads,
                   static_cast<Phasor<Real>*>(spectrum), static_cast<Real*>(stored), static_cast<Real>(scale));
   }
 

@@ -56,6 +56,7 @@ class Parts {
   virtual void multiply_spectrum(const Workload& workload, void* spectrum, const void* factors, double scale,
                                  CUstream_st* stream) const = 0;
   // The steps of wall_steps.hpp, and a table for them, rounded to its scalars.
+  virtual void prepare(const Walls& /*walls*/) const {}
   virtual void order_points(const Walls& walls, bool back, const void* from, void* to,
                             CUstream_st* stream) const = 0;
   virtual void turn_orbits(const Walls& walls, void* spectrum, void* stored, double scale,

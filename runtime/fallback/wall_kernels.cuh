@@ -46,28 +46,27 @@ class Threads {
   Divisors<uint64_t> wide_;
 };
 
-template <class Real, bool kBack, bool kMixes>
+template <class Real, bool kBack, Form kForm>
 __global__ void order_rows(const Walls walls, const Threads threads, const Real* from, Real* to) {
-  threads.run([&](auto... place) { order_row<Real, kBack, kMixes>(walls, from, to, place...); });
+  threads.run([&](auto... place) { order_row<Real, kBack, kForm>(walls, from, to, place...); });
 }
 
-template <class Real, int kRank>
+template <class Real, Form kForm, int kRank>
 __global__ void turn_all_orbits(const Walls walls, const Threads threads, Phasor<Real>* spectrum,
                                 Real* stored, Real scale) {
-  threads.run([&](auto... place) { turn_orbit<Real, kRank>(walls, spectrum, stored, scale, place...); });
+  threads.run(
+      [&](auto... place) { turn_orbit<Real, kForm, kRank>(walls, spectrum, stored, scale, place...); });
 }
 
 template <class Real>
-auto order_kernel(bool back, bool mixes) {
-  if (back) return mixes ? order_rows<Real, true, true> : order_rows<Real, true, false>;
-  return mixes ? order_rows<Real, false, true> : order_rows<Real, false, false>;
+auto order_kernel(Form form, bool back) {
+  return for_order(form, back, [](auto... known) { return &order_rows<Real, decltype(known)::value...>; });
 }
 
 template <class Real>
-auto turn_kernel(int rank) {
-  return rank == 3   ? turn_all_orbits<Real, 3>
-         : rank == 2 ? turn_all_orbits<Real, 2>
-                     : turn_all_orbits<Real, 1>;
+auto turn_kernel(Form form, int rank) {
+  return for_turn(form, rank,
+                  [](auto... known) { return &turn_all_orbits<Real, decltype(known)::value...>; });
 }
 
 }  // namespace fftune

@@ -14,6 +14,7 @@
 
 #include <array>
 #include <cstdint>
+#include <type_traits>
 
 #include "runtime/model/rows.hpp"
 
@@ -35,16 +36,18 @@ struct alignas(2 * sizeof(Real)) Phasor {
   FFTUNE_ANYWHERE Phasor operator*(Phasor b) const { return {re * b.re - im * b.im, re * b.im + im * b.re}; }
 };
 
-constexpr uint32_t kNotStored = UINT32_MAX;
-
 template <class Real>
 struct Orbit {
   uint32_t at[2];    // j and -j
   uint32_t slot[2];  // of its modes
   Phasor<Real> a[2];
   Real lone;  // where j is -j, the weight of its mode on the way back
+  bool stored[2];
 
   FFTUNE_ANYWHERE bool paired() const { return at[0] != at[1]; }
+  FFTUNE_ANYWHERE Phasor<Real> back() const {
+    return {paired() ? a[0].re : lone * a[0].re, paired() ? a[0].im : 0};
+  }
 };
 
 struct WallAxis {
@@ -76,8 +79,9 @@ struct WallAxis {
     return of_mirror ? w.re - w.im : first_half ? w.re + w.im : -w.re - w.im;
   }
 
+  // `whole` promises that each of its modes is stored.
   template <class Real>
-  FFTUNE_ANYWHERE Orbit<Real> orbit(uint32_t j) const {
+  FFTUNE_ANYWHERE Orbit<Real> orbit(uint32_t j, bool whole) const {
     Orbit<Real> o{{j, mirror(j)}, {j, mirror(j)}, {}, Real(j == 0 && type != 3 ? 1 : 2)};
     if (type == 2 || type == 4) {
       const Phasor<Real> w = static_cast<const Phasor<Real>*>(twiddles)[j];
@@ -97,10 +101,22 @@ struct WallAxis {
       o.lone = 1;
     }
     const uint32_t gap = n - modes;
-    for (uint32_t& k : o.slot) k = k < low ? k : k >= low + gap && k < n ? k - gap : kNotStored;
-    if (!o.paired() || type == 1 || halved) o.slot[1] = kNotStored;
+    for (int r = 0; r < 2; ++r) {
+      uint32_t& k = o.slot[r];
+      o.stored[r] =
+          (r == 0 || (o.paired() && type != 1 && !halved)) && (whole || k < low || (k >= low + gap && k < n));
+      k -= k < low ? 0 : gap;
+    }
     return o;
   }
+};
+
+// The general steps take more instructions than memory leaves time for, so the usual cases are compiled
+// apart.
+enum class Form : int {
+  any,
+  usual,  // type II and periodic axes, with whole arrays of contiguous rows
+  box     // and none is periodic
 };
 
 struct Walls {
@@ -109,11 +125,39 @@ struct Walls {
   bool complex_modes;                        // as stored
   // The modes come from the spectrum, go back to it, or both; in which case the stored ones are factors.
   bool analyses, synthesises;
+  Form form;
 
-  int rank() const { return z.length > 1 ? 3 : y.length > 1 ? 2 : 1; }
-  bool mixes() const { return z.type == 3 || y.type == 3 || x.type == 3; }
+  int rank() const { return z.length > 1 || z.type != 0 ? 3 : y.length > 1 || y.type != 0 ? 2 : 1; }
   FFTUNE_ANYWHERE int64_t row(int64_t item, uint32_t at_z, uint32_t at_y) const {
     return (item * z.length + at_z) * y.length + at_y;
+  }
+
+  // The same, in a way that tells the compiler what the form and the rank imply.
+  template <Form kForm, int kRank = 3>
+  FFTUNE_ANYWHERE Walls known() const {
+    const auto axis = [](WallAxis a, bool used) -> WallAxis {
+      if (!used) return {0, false, false, 1, 1, 1, 1, 1};
+      if (kForm == Form::any) return a;
+      return {kForm == Form::box || a.type != 0 ? 2 : 0,
+              a.sine,
+              kForm != Form::box && a.halved,
+              a.n,
+              a.n,
+              a.n,
+              a.n,
+              a.n,
+              uint32_t(a.point_stride),
+              uint32_t(a.mode_stride),
+              a.twiddles};
+    };
+    Walls same = *this;
+    same.z = axis(z, kRank > 2);
+    same.y = axis(y, kRank > 1);
+    same.x = axis(x, true);
+    if (kForm != Form::any) same.x.point_stride = 1;
+    if (kForm == Form::box) same.x.mode_stride = 1;
+    same.complex_modes = kForm != Form::box && complex_modes;
+    return same;
   }
 };
 
@@ -121,9 +165,10 @@ struct Walls {
 template <class Real>
 constexpr uint32_t kStepsPerThread = 32 / sizeof(Real);
 
+// An even number.
 template <class Real>
 FFTUNE_ANYWHERE uint32_t threads_in_row(const Walls& walls) {
-  return (walls.x.length + kStepsPerThread<Real> - 1) / kStepsPerThread<Real>;
+  return (walls.x.length + 2 * kStepsPerThread<Real> - 1) / (2 * kStepsPerThread<Real>)*2;
 }
 
 // The threads of an item, along z, y and x.
@@ -138,68 +183,84 @@ inline ThreadExtents turn_extents(const Walls& walls) {
   return {walls.z.length / 2 + 1, walls.y.length / 2 + 1, walls.x.length / 2 + 1};
 }
 
-// From the signal to the sequence, or back. kMixes must be set if walls.mixes().
-template <class Real, bool kBack, bool kMixes>
-FFTUNE_ANYWHERE void order_row(const Walls& walls, const Real* from, Real* to, int64_t item, uint32_t mz,
+// From the signal to the sequence, or back.
+template <class Real, bool kBack, Form kForm>
+FFTUNE_ANYWHERE void order_row(const Walls& given, const Real* from, Real* to, int64_t item, uint32_t mz,
                                uint32_t my, uint32_t first) {
+  constexpr uint32_t kSteps = kStepsPerThread<Real>;
+  const Walls walls = given.known<kForm>();
   const WallAxis &z = walls.z, &y = walls.y, &x = walls.x;
-  const auto row = [&](bool of_signal, uint32_t a, uint32_t b) {
-    return of_signal ? item * walls.point_stride + z.point(a) * z.point_stride + y.point(b) * y.point_stride
-                     : walls.row(item, z.place(a), y.place(b)) * x.length;
+  const auto offset = [&](bool of_signal, uint32_t a, uint32_t b, uint32_t c) {
+    return of_signal ? item * walls.point_stride + z.point(a) * z.point_stride + y.point(b) * y.point_stride +
+                           x.point(c) * x.point_stride
+                     : walls.row(item, z.place(a), y.place(b)) * x.length + x.place(c);
   };
-  const auto column = [&](bool of_signal, uint32_t m) {
-    return of_signal ? x.point(m) * x.point_stride : x.place(m);
+  const auto weight = [&](uint32_t m, int mirrors) {
+    return z.weight<Real>(mz, mirrors & 4, kBack) * y.weight<Real>(my, mirrors & 2, kBack) *
+           x.weight<Real>(m, mirrors & 1, kBack);
   };
-  const auto stored = [](const WallAxis& axis, uint32_t m) { return axis.point(m) < axis.points; };
   const uint32_t apart = threads_in_row<Real>(walls);
-  if (kBack && !(stored(z, mz) && stored(y, my))) return;
+  Real values[kSteps]{};
 
-  Real sums[kStepsPerThread<Real>]{};
-  for (int mirrors = 0; mirrors < (kMixes ? 8 : 1); ++mirrors) {
-    const bool in_z = (mirrors & 4) != 0, in_y = (mirrors & 2) != 0, in_x = (mirrors & 1) != 0;
-    if ((in_z && z.type != 3) || (in_y && y.type != 3) || (in_x && x.type != 3)) continue;
-    const uint32_t a = in_z ? z.mirror(mz) : mz, b = in_y ? y.mirror(my) : my;
-    if (!kBack && !(stored(z, a) && stored(y, b))) continue;
-    const Real* source = from + row(!kBack, a, b);
-    Real values[kStepsPerThread<Real>];
+  if constexpr (kForm != Form::any) {
+    // Its steps have one parity, so they share a sign and lie evenly in the sequence too.
+    const int32_t in_signal = apart, in_sequence = x.place(first + apart) - x.place(first);
+    const Real* source = from + offset(!kBack, mz, my, first);
+    Real* sink = to + offset(kBack, mz, my, first);
     FFTUNE_UNROLL
-    for (uint32_t e = 0; e < kStepsPerThread<Real>; ++e) {
-      const uint32_t m = first + e * apart, c = in_x ? x.mirror(m) : m;
-      values[e] = m < x.length && (kBack || stored(x, c)) ? source[column(!kBack, c)] : 0;
+    for (uint32_t e = 0; e < kSteps; ++e, source += kBack ? in_sequence : in_signal) {
+      if (first + e * apart < x.length) values[e] = *source;
     }
-    const Real outer = z.weight<Real>(mz, in_z, kBack) * y.weight<Real>(my, in_y, kBack);
-    const bool weighs = x.sine || x.type % 2 == 1;
+    const Real sign = weight(first, 0);
     FFTUNE_UNROLL
-    for (uint32_t e = 0; weighs && e < kStepsPerThread<Real>; ++e) {
+    for (uint32_t e = 0; e < kSteps; ++e, sink += kBack ? in_signal : in_sequence) {
+      if (first + e * apart < x.length) *sink = sign * values[e];
+    }
+  } else {
+    const auto stored = [&](uint32_t a, uint32_t b, uint32_t c) {
+      return z.point(a) < z.points && y.point(b) < y.points && x.point(c) < x.points;
+    };
+    const int mixed = (z.type == 3 ? 4 : 0) + (y.type == 3 ? 2 : 0) + (x.type == 3 ? 1 : 0);
+    for (int mirrors = mixed;; mirrors = (mirrors - 1) & mixed) {
+      const uint32_t a = mirrors & 4 ? z.mirror(mz) : mz, b = mirrors & 2 ? y.mirror(my) : my;
+      Real terms[kSteps];
+      FFTUNE_UNROLL
+      for (uint32_t e = 0; e < kSteps; ++e) {
+        const uint32_t m = first + e * apart, c = mirrors & 1 ? x.mirror(m) : m;
+        terms[e] =
+            m < x.length && (kBack ? stored(mz, my, m) : stored(a, b, c)) ? from[offset(!kBack, a, b, c)] : 0;
+      }
+      FFTUNE_UNROLL
+      for (uint32_t e = 0; e < kSteps; ++e) {
+        const uint32_t m = first + e * apart;
+        values[e] += terms[e] * weight(m < x.length ? m : 0, mirrors);
+      }
+      if (mirrors == 0) break;
+    }
+    FFTUNE_UNROLL
+    for (uint32_t e = 0; e < kSteps; ++e) {
       const uint32_t m = first + e * apart;
-      values[e] *= x.weight<Real>(m < x.length ? m : 0, in_x, kBack);
+      if (m < x.length && (!kBack || stored(mz, my, m))) to[offset(kBack, mz, my, m)] = values[e];
     }
-    FFTUNE_UNROLL
-    for (uint32_t e = 0; e < kStepsPerThread<Real>; ++e) sums[e] += outer * values[e];
-  }
-  Real* sink = to + row(kBack, mz, my);
-  FFTUNE_UNROLL
-  for (uint32_t e = 0; e < kStepsPerThread<Real>; ++e) {
-    const uint32_t m = first + e * apart;
-    if (m < x.length && (!kBack || stored(x, m))) sink[column(kBack, m)] = sums[e];
   }
 }
 
-// The orbits of z and y in one column of the half spectrum. An axis whose sequence has one point may have one
-// member instead of two. Value s is member s / kY of z, and member s % kY of y.
-template <class Real, int kZ, int kY>
+// The orbits of z and y in one column of the half spectrum. Value s is member s / kY of z, and s % kY of y.
+template <class Real, Form kForm, int kRank>
 class OrbitTurn {
  public:
   FFTUNE_ANYWHERE OrbitTurn(const Walls& walls, int64_t item, uint32_t jz, uint32_t jy, uint32_t jx)
-      : walls_(walls),
+      : walls_(walls.known<kForm, kRank>()),
         item_(item),
-        z_(walls.z.orbit<Real>(kZ == 1 ? 0 : jz)),
-        y_(walls.y.orbit<Real>(kY == 1 ? 0 : jy)),
-        x_(walls.x.orbit<Real>(jx)) {}
+        z_(walls_.z.orbit<Real>(kZ == 1 ? 0 : jz, kForm != Form::any)),
+        y_(walls_.y.orbit<Real>(kY == 1 ? 0 : jy, kForm != Form::any)),
+        x_(walls_.x.orbit<Real>(jx, kForm != Form::any)) {}
 
   FFTUNE_ANYWHERE void run(Phasor<Real>* spectrum, Real* stored, Real scale) const {
     Value modes[2][kValues]{}, values[kValues];
-    if (walls_.synthesises) {
+    if (!walls_.synthesises) {
+      each_stored(stored, [&](int r, int s, const Real* /*at*/) { modes[r][s].re = scale; });
+    } else {
       each_stored(stored, [&](int r, int s, const Real* at) {
         modes[r][s].re = at[0];
         if (walls_.complex_modes) modes[r][s].im = at[1];
@@ -212,8 +273,8 @@ class OrbitTurn {
     }
     if (!walls_.synthesises) {
       each_stored(stored, [&](int r, int s, Real* at) {
-        at[0] = modes[r][s].re * scale;
-        if (walls_.complex_modes) at[1] = modes[r][s].im * scale;
+        at[0] = modes[r][s].re;
+        if (walls_.complex_modes) at[1] = modes[r][s].im;
       });
       return;
     }
@@ -226,14 +287,14 @@ class OrbitTurn {
 
  private:
   using Value = Phasor<Real>;
-  static constexpr int kValues = kZ * kY;
+  static constexpr int kZ = kRank > 2 ? 2 : 1, kY = kRank > 1 ? 2 : 1, kValues = kZ * kY;
   using Values = Value[kValues];
 
   FFTUNE_ANYWHERE int64_t place(int s) const {
     return walls_.row(item_, z_.at[s / kY], y_.at[s % kY]) * (walls_.x.length / 2 + 1) + x_.at[0];
   }
   FFTUNE_ANYWHERE bool is_stored(int r, int s) const {
-    return z_.slot[s / kY] != kNotStored && y_.slot[s % kY] != kNotStored && x_.slot[r] != kNotStored;
+    return z_.stored[s / kY] && y_.stored[s % kY] && x_.stored[r];
   }
 
   template <class Visitor>
@@ -247,7 +308,7 @@ class OrbitTurn {
     }
   }
 
-  // Calls visit(value at j, value at -j, orbit) along z and y, where they have walls. The two may be one.
+  // Calls visit(value at j, value at -j, orbit) along z and y, where they have walls.
   template <class Visitor>
   FFTUNE_ANYWHERE void each_pair(Values& v, const Visitor& visit) const {
     FFTUNE_UNROLL
@@ -272,6 +333,7 @@ class OrbitTurn {
     return {first ? a.re : b.re, first ? a.im : b.im};
   }
 
+  // Multiplies `modes` by those of the values.
   FFTUNE_ANYWHERE void analyse(Values& v, Values (&modes)[2]) const {
     each_pair(v, [](Value& plus, Value& minus, const Orbit<Real>& o) {
       const Value sum = plus + minus, turned{minus.im - plus.im, plus.re - minus.re};
@@ -281,48 +343,80 @@ class OrbitTurn {
     FFTUNE_UNROLL
     for (int i = 0; i < 2 * kValues; ++i) {
       const int r = i % 2, s = i / 2;
-      const Value mode = pick(walls_.x.type == 0, v[s], x_.a[r] * v[s] + (x_.a[r] * opposite(v, s)).conj());
-      modes[r][s] = pick(walls_.synthesises, pick(is_stored(r, s), modes[r][s] * mode, {}), mode);
+      if (kForm == Form::box) {
+        modes[r][s].re *= (x_.a[r] * 2 * v[s]).re;
+      } else if (walls_.x.type != 0) {
+        modes[r][s] = modes[r][s] * (x_.a[r] * v[s] + (x_.a[r] * opposite(v, s)).conj());
+      } else if (r == 0) {
+        modes[r][s] = modes[r][s] * v[s];
+      }
     }
   }
 
   // The result is the Hermitian part, in which modes with an image on the halved axis count twice.
   FFTUNE_ANYWHERE void synthesise(const Values (&modes)[2], Values& v, Real scale) const {
-    const bool twice = (walls_.z.halved && z_.paired()) || (walls_.y.halved && y_.paired()) ||
-                       (walls_.x.halved && x_.paired());
-    Values minus_x;
-    FFTUNE_UNROLL
-    for (int s = 0; s < kValues; ++s) {
-      v[s] = modes[0][s];
-      minus_x[s] = pick(x_.paired(), {}, v[s]);
-      if (walls_.x.type != 0) spread(v[s], minus_x[s] = modes[1][s], x_);
+    if (kForm == Form::box) {
+      const Value a = x_.back().conj() * scale, b = x_.a[1].conj() * scale;
+      FFTUNE_UNROLL
+      for (int s = 0; s < kValues; ++s) v[s] = a * modes[0][s].re + b * modes[1][s].re;
+    } else if (walls_.x.halved && x_.paired()) {
+      FFTUNE_UNROLL
+      for (int s = 0; s < kValues; ++s) v[s] = modes[0][s] * scale;
+    } else {
+      Values minus_x;
+      FFTUNE_UNROLL
+      for (int s = 0; s < kValues; ++s) {
+        v[s] = minus_x[s] = modes[0][s];
+        if (walls_.x.type != 0) spread(v[s], minus_x[s] = modes[1][s], x_);
+      }
+      const bool twice = (walls_.z.halved && z_.paired()) || (walls_.y.halved && y_.paired());
+      FFTUNE_UNROLL
+      for (int s = 0; s < kValues; ++s)
+        v[s] = (v[s] + opposite(minus_x, s).conj()) * (twice ? scale : scale / 2);
     }
-    FFTUNE_UNROLL
-    for (int s = 0; s < kValues; ++s)
-      v[s] = (v[s] + opposite(minus_x, s).conj()) * (twice ? scale : scale / 2);
     each_pair(v, [](Value& plus, Value& minus, const Orbit<Real>& o) { spread(plus, minus, o); });
   }
 
   // From an orbit's two modes to its two values.
   FFTUNE_ANYWHERE static void spread(Value& plus, Value& minus, const Orbit<Real>& o) {
     const Value second = pick(o.paired(), minus, {});
-    const Value a = pick(o.paired(), o.a[0], {o.lone * o.a[0].re, 0});
+    const Value a = o.back();
     const Value even = plus * a.re + second * o.a[1].re, odd = plus * a.im + second * o.a[1].im;
     minus = {even.re - odd.im, even.im + odd.re};
     plus = {even.re + odd.im, even.im - odd.re};
   }
 
-  const Walls& walls_;
+  Walls walls_;
   int64_t item_;
   Orbit<Real> z_, y_, x_;
 };
 
-// Between the half spectrum of the sequence and the stored modes. kRank is walls.rank().
-template <class Real, int kRank>
+// Between the half spectrum of the sequence and the stored modes.
+template <class Real, Form kForm, int kRank>
 FFTUNE_ANYWHERE void turn_orbit(const Walls& walls, Phasor<Real>* spectrum, Real* stored, Real scale,
                                 int64_t item, uint32_t jz, uint32_t jy, uint32_t jx) {
-  OrbitTurn<Real, (kRank > 2 ? 2 : 1), (kRank > 1 ? 2 : 1)>(walls, item, jz, jy, jx)
-      .run(spectrum, stored, scale);
+  OrbitTurn<Real, kForm, kRank>(walls, item, jz, jy, jx).run(spectrum, stored, scale);
+}
+
+template <auto kValue>
+constexpr std::integral_constant<decltype(kValue), kValue> kConstant;
+
+// These call `choose` with the template arguments, after Real, of the step that serves.
+template <class Choose>
+auto for_order(Form form, bool back, const Choose& choose) {
+  const auto of_form = [&](auto known) {
+    return back ? choose(kConstant<true>, known) : choose(kConstant<false>, known);
+  };
+  return form == Form::any ? of_form(kConstant<Form::any>) : of_form(kConstant<Form::usual>);
+}
+
+template <class Choose>
+auto for_turn(Form form, int rank, const Choose& choose) {
+  const auto of_rank = [&](auto known) {
+    if (form == Form::any) return choose(kConstant<Form::any>, known);
+    return form == Form::box ? choose(kConstant<Form::box>, known) : choose(kConstant<Form::usual>, known);
+  };
+  return rank == 1 ? of_rank(kConstant<1>) : rank == 2 ? of_rank(kConstant<2>) : of_rank(kConstant<3>);
 }
 
 }  // namespace fftune

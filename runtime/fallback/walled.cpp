@@ -24,6 +24,16 @@ bool runs_back(const Workload& workload) {
   return workload.kind == Kind::r2r && has(3) && !has(2);
 }
 
+// Of whole arrays.
+Form form_of(const Walls& walls, bool real_modes) {
+  for (const WallAxis& axis : {walls.z, walls.y, walls.x}) {
+    if ((axis.type != 0 && axis.type != 2) || std::max(axis.point_stride, axis.mode_stride) > UINT32_MAX)
+      return Form::any;
+  }
+  if (walls.x.point_stride != 1) return Form::any;
+  return real_modes && walls.x.mode_stride == 1 ? Form::box : Form::usual;
+}
+
 std::vector<long double> quarter_wave(int64_t length) {
   std::vector<long double> parts;
   for (int64_t j = 0; j <= length / 2; ++j) {
@@ -72,6 +82,8 @@ class Walled final : public Executor {
               .complex_modes = modes.width == 2,
               .analyses = !back,
               .synthesises = back || filters};
+    walls_.form = workload.windowed() ? Form::any : form_of(walls_, workload.real_modes());
+    parts_->prepare(walls_);
 
     const auto room_for = [&](const Rows& rows) {
       return round_up(static_cast<int64_t>(rows.scalars() * parts_->scalar_size), kWorkspaceAlignment);

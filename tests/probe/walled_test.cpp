@@ -52,7 +52,9 @@ std::vector<Real> result_of(const Executor& executor, const std::vector<Real>& i
 }
 
 Workload random_case(int64_t longest, int trial, std::mt19937_64& random) {
-  const Workload workload = random_walls(random_transform(longest, random), random);
+  const std::vector<std::vector<int>> kTypes{{2}, {3}, {1, 2, 3, 4}, {1, 2, 3, 4}};
+  const Workload workload =
+      random_walls(random_transform(longest, random), random, kTypes.at(random() % kTypes.size()));
   if (trial % 3 == 0) return random_window(workload, random);
   return trial % 3 == 1 && !workload.is_filter() ? random_layout(workload, random) : workload;
 }

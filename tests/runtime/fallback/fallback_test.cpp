@@ -218,7 +218,8 @@ TEST_P(GpuRandomFallback, Windows) {
 TEST_P(GpuRandomFallback, Walls) {
   expect_contract_on(
       [](Workload plain, std::mt19937_64& random) {
-        const Workload walled = random_walls(plain, random);
+        const Workload walled =
+            random() % 2 == 0 ? random_walls(plain, random, {2}) : random_walls(plain, random);
         if (random() % 3 == 0) return random_window(walled, random);
         return walled.is_filter() || random() % 2 == 0 ? walled : random_layout(walled, random);
       },
