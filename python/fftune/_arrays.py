@@ -1,123 +1,11 @@
 """Prepared calls for any workload, on the GPU arrays of any library."""
 
-import functools
-import importlib
-import math
-import sys
-from collections.abc import Callable
+import ctypes
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from . import _cuda, _library, _plans
-
-_DTYPES = {"<f4": "float32", "<f8": "float64", "<c8": "complex64", "<c16": "complex128"}
-_BYTES = {"float32": 4, "float64": 8, "complex64": 8, "complex128": 16}
-_MAX_REMEMBERED_LAYOUTS = 64
-
-Lengths = tuple[int, ...]
-
-
-@functools.cache
-def _torch_state() -> Any:
-    return importlib.import_module("._torch.state", __package__)
-
-
-def _dense_strides(shape: Lengths) -> Lengths:
-    return tuple(math.prod(shape[axis + 1 :]) for axis in range(len(shape)))
-
-
-def _steps(shape: Lengths, strides: Lengths, rank: int) -> list[tuple[int, int]]:
-    """The length and stride of each axis longer than 1, with those before the last `rank` joined if even."""
-    axes = [axis for axis in zip(shape, strides, strict=True) if axis[0] != 1]
-    while len(axes) > rank + 1 and axes[0][1] == axes[1][0] * axes[1][1]:
-        axes[:2] = [(axes[0][0] * axes[1][0], axes[1][1])]
-    return axes
-
-
-class _Operand:
-    """What a workload needs of its input, its output or its factors."""
-
-    def __init__(self, role: str, dtypes: list[str], shape: Lengths, strides: Lengths, raw: bool) -> None:
-        """`shape` starts with the batch. A `raw` operand may also be any dense array that holds its span."""
-        self._role, self._dtypes, self._shape = role, dtypes, shape
-        self._strides = strides
-        self._raw = raw or strides != _dense_strides(shape)
-        self._accepted: set[tuple[object, ...]] = set()
-
-    def read(self, array: Any, written: bool = False) -> tuple[int, int | None]:
-        """The array's address, and the stream on which its library would use it."""
-        torch = sys.modules.get("torch")
-        if torch and isinstance(array, torch.Tensor):  # whose interface is slow, and names no stream
-            return self._read_tensor(array, written)
-        try:
-            interface = array.__cuda_array_interface__
-        except AttributeError:
-            raise TypeError(
-                f"{self._role} is a {type(array).__name__}; it must be an array on the GPU, such as CuPy's"
-            ) from None
-        address, read_only = interface["data"]
-        if (written and read_only) or interface.get("mask") is not None:
-            raise ValueError(f"{self._role} is read-only or masked. For JAX, start it with `fftune run`")
-        strides = interface.get("strides")
-        layout = (interface["typestr"], tuple(interface["shape"]), strides and tuple(strides))
-        if layout not in self._accepted:
-            dtype = _DTYPES.get(layout[0], layout[0])
-            # A stride of part of an element then equals none of ours.
-            steps = tuple(stride / _BYTES.get(dtype, 1) for stride in strides or ())
-            self._accept(layout, dtype, layout[1], steps or _dense_strides(layout[1]))
-        return address, interface.get("stream")
-
-    def _read_tensor(self, tensor: Any, written: bool) -> tuple[int, int]:
-        state = _torch_state()
-        if not state.is_on_gpu(tensor):
-            raise ValueError(f"{self._role} is on device {tensor.device}; fftune runs on CUDA devices only")
-        if state.needs_gradient(tensor):
-            raise ValueError(f"{self._role} requires a gradient; use fftune.fft or fftune.filter for that")
-        if state.is_lazy(tensor):
-            raise ValueError(f"{self._role} is a conjugate or negative view; clone it")
-        layout = (tensor.dtype, tensor.shape, tensor.stride())
-        if layout not in self._accepted:
-            self._accept(layout, str(tensor.dtype).removeprefix("torch."), tuple(tensor.shape), layout[2])
-        if written:
-            state.mark_written(tensor)
-        return tensor.data_ptr(), state.current_stream(tensor.get_device())
-
-    def _accept(self, layout: tuple[object, ...], dtype: str, shape: Lengths, strides: Lengths) -> None:
-        if dtype not in self._dtypes:
-            raise TypeError(f"{self._role} has dtype {dtype}; it must be {self._dtypes[0]}")
-        rank = sum(length != 1 for length in self._shape[1:])
-        steps, wanted = _steps(shape, strides, rank), _steps(self._shape, self._strides, rank)
-        span = 1 + sum((length - 1) * stride for length, stride in wanted)
-        holds_span = (
-            self._raw
-            and steps == _steps(shape, _dense_strides(shape), rank)
-            and math.prod(shape) * _BYTES[dtype] >= span * _BYTES[self._dtypes[0]]
-        )
-        if not (holds_span or (steps == wanted and dtype == self._dtypes[0])):
-            raise ValueError(
-                f"{self._role} has shape {shape} and strides {tuple(map(int, strides))}, in elements; "
-                f"it must have shape {tuple(length for length, _ in wanted)} "
-                f"and strides {tuple(stride for _, stride in wanted)}"
-                + (f", or be contiguous and hold {span} {self._dtypes[0]} values" if self._raw else "")
-            )
-        if len(self._accepted) < _MAX_REMEMBERED_LAYOUTS:
-            self._accepted.add(layout)
-
-
-def _operands(name: str) -> tuple[_Operand, _Operand, _Operand | None]:
-    source, *factors, target = _library.arrays_of(name)
-    shared = bool(source.inplace) and source.is_complex != target.is_complex  # by reals and their spectrum
-
-    def operand(role: str, array: _library.Array) -> _Operand:
-        dtypes = ["float64", "complex128"] if array.precision else ["float32", "complex64"]
-        dtypes = dtypes[::-1] if array.is_complex else dtypes
-        shape, strides = list(array.extents), list(array.strides)
-        if role == "factors":
-            shape[0], strides[0] = 1, math.prod(shape[1:])
-        if shared and not array.is_complex:  # real rows are padded
-            shape[-1] = 2 * (shape[-1] // 2 + 1)
-        return _Operand(role, dtypes if shared else dtypes[:1], tuple(shape), tuple(strides), shared)
-
-    return operand("x", source), operand("out", target), operand("factors", factors[0]) if factors else None
+from . import _cuda, _hooks, _library, _plans
+from ._operands import Operands, Scalar, operands_of
 
 
 def _stream_handle(stream: Any) -> int:
@@ -141,11 +29,16 @@ class Call:
     """A workload with its plan and workspace. It serves one stream at a time; a copy can serve another."""
 
     def __init__(
-        self, name: str, scale: float, ordinal: int, allocate: Callable[[int], Any] | None = None
+        self,
+        workload: str,
+        scale: float,
+        ordinal: int,
+        allocate: Callable[[int], Any] | None = None,
+        operands: Operands | None = None,
     ) -> None:
-        self._arguments = (name, scale, ordinal)
-        self._source, self._target, self._factors = _operands(name)
-        self._plan = _plans.plan_for(name, ordinal, scale)
+        self._operands = operands or operands_of(workload, {}, {})[1]
+        self._arguments = (workload, scale, ordinal, None, self._operands)
+        self._plan = _plans.plan_for(workload, ordinal, scale)
         size = self._plan.workspace_bytes
         self.workspace: Any = allocate(size) if allocate else None  # a tensor, for memory from PyTorch's pool
         self._address = 0 if self.workspace is None else self.workspace.data_ptr()
@@ -162,43 +55,82 @@ class Call:
         """Which plan was chosen, and why."""
         return self._plan.description
 
-    def __call__(self, x: Any, out: Any, factors: Any = None, stream: Any = None) -> Any:
+    def __call__(
+        self, /, x: Any = None, out: Any = None, factors: Any = None, stream: Any = None, **operands: Any
+    ) -> Any:
         """Enqueues the workload, by default on the stream that the arrays' library uses. Returns `out`.
 
         It runs after what each array's stream holds now, and before what that stream gets later.
         """
-        if (factors is None) != (self._factors is None):
-            raise TypeError(f"{self._arguments[0]} {'needs' if factors is None else 'takes no'} factors")
-        source, source_stream = self._source.read(x)
-        target, target_stream = self._target.read(out, written=True)
-        table, table_stream = self._factors.read(factors) if self._factors else (None, None)
-        handle = (
-            (source_stream or target_stream or table_stream or 0)
-            if stream is None
-            else _stream_handle(stream)
-        )
-        others: set[Any] = {source_stream, target_stream, table_stream} - {None, handle}
+        for role, value in (("x", x), ("out", out), ("factors", factors)):
+            if value is not None:
+                operands[role] = value
+        if operands.keys() != self._operands.keys():
+            raise TypeError(self._complaint(operands))
+        addresses, streams, scalars = [], {}, []
+        for role, operand in self._operands.items():
+            if isinstance(operand, Scalar):
+                scalars.append(operand.memory(operands[role]))
+                addresses.append(ctypes.addressof(scalars[-1]))
+            else:
+                address, streams[role] = operand.read(operands[role])
+                addresses.append(address)
+        if stream is None:
+            handle = streams.get("x") or streams.get("out") or next(filter(None, streams.values()), 0)
+        else:
+            handle = _stream_handle(stream)
+        others: set[Any] = {*streams.values()} - {None, handle}
         if others := others and _streams_to_join(handle, others):
             with _cuda.using(self._plan.ordinal):
                 for other in others:
                     _cuda.order(other, handle)
-                self.launch(source, target, table, handle, owner=self)
+                self.launch(addresses, handle, owner=self)
                 for other in others:
                     _cuda.order(handle, other)
         else:
-            self.launch(source, target, table, handle, owner=self)
+            self.launch(addresses, handle, owner=self)
         return out
 
-    def launch(self, source: int, target: int, factors: int | None, stream: int, owner: object) -> None:
-        self._plan.launch(source, target, factors, self._address, stream, owner)
+    def _complaint(self, given: dict[str, Any]) -> str:
+        missing = ", ".join(role for role in self._operands if role not in given)
+        extra = ", ".join(role for role in given if role not in self._operands)
+        faults = [f"needs {missing}"] * bool(missing) + [f"takes no {extra}"] * bool(extra)
+        name = _hooks.name_of(self._arguments[0])
+        return f"{name} {' and '.join(faults)}; its operands are {', '.join(self._operands)}"
+
+    def launch(self, operands: Sequence[int], stream: int, owner: object) -> None:
+        self._plan.launch(operands, self._address, stream, owner)
 
 
-def prepare(name: str, scale: float = 1) -> Call:
+def prepare(
+    name: str,
+    scale: float = 1,
+    *,
+    before: str | None = None,
+    middle: str | None = None,
+    after: str | None = None,
+    **operands: Any,
+) -> Call:
     """Plans a workload such as "r2c-f32-96x96x144" on the current device, for CuPy, Numba or PyTorch.
 
     Returns `call(x, out, factors=None, stream=None)`. Nothing is normalised, beyond multiplying by `scale`.
+
+    `before`, `middle` and `after` are statements of CUDA C++ that take the place of `x`, `factors` and `out`.
+    Each other keyword is an operand that they name, with an example: a number, or an array that broadcasts to
+    the signal or the spectrum. The call then takes each operand by keyword.
     """
-    _library.arrays_of(name)
+    hooks = {"before": before, "middle": middle, "after": after}
+    code = {hook: text for hook, text in hooks.items() if text is not None}
+    for role, text in {"the workload": name, **code}.items():
+        if not isinstance(text, str):
+            wanted = "a string of CUDA C++" if role in code else "a name, as 'r2c-f32-64x64x64'"
+            raise TypeError(f"{role} is a {type(text).__name__}; it must be {wanted}")
+        if role in code and not text.strip():
+            raise ValueError(f"{role} is empty; leave it out, or give it a statement")
+    if operands and not code:
+        raise TypeError(f"there is no hook to name {', '.join(operands)}; give before, middle or after")
+    workload, readers = operands_of(name, code, operands)
+    _library.arrays_of(workload)
     if scale == 0:  # which the library would take for its default
         raise ValueError("scale is 0; it must be a finite number other than 0")
-    return Call(name, float(scale), _plans.ordinal_of("cuda"))
+    return Call(workload, float(scale), _plans.ordinal_of("cuda"), None, readers)

@@ -8,6 +8,8 @@ from ctypes import byref, c_char_p, c_double, c_int, c_int32, c_int64, c_size_t,
 from pathlib import Path
 from typing import Any
 
+from . import _hooks
+
 # Not resolved: the library looks for tables beside this path, and a Hugging Face cache links each file.
 FOLDER = Path(__file__).absolute().parent / "native" / "lib"
 SONAME = "libfftune.so.0"
@@ -19,10 +21,7 @@ def _bind(name: str, result: Any, *parameters: Any) -> Any:
     return ctypes.CFUNCTYPE(result, *parameters)((f"fftune_{name}", _library))
 
 
-execute = _bind("execute", c_int, c_void_p, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p)
-execute_filter = _bind(
-    "execute_filter", c_int, c_void_p, c_void_p, c_void_p, c_void_p, c_void_p, c_size_t, c_void_p
-)
+execute_with = _bind("execute_with", c_int, c_void_p, c_char_p, c_size_t, c_void_p, c_size_t, c_void_p)
 plan_describe = _bind("plan_describe", c_char_p, c_void_p)
 plan_destroy = _bind("plan_destroy", None, c_void_p)
 plan_is_miss = _bind("plan_is_miss", c_int, c_void_p)
@@ -73,22 +72,29 @@ class Array(ctypes.Structure):
     """An fftune_array."""
 
     _fields_ = (
-        ("precision", c_int32),
-        ("is_complex", c_int32),
-        ("extents", c_int64 * 4),
-        ("strides", c_int64 * 4),
+        ("type", c_int32),
+        ("written", c_int32),
+        ("extents", c_int64 * 5),
+        ("strides", c_int64 * 5),
         ("bytes", c_int64),
-        ("inplace", c_int64),
-        ("reserved", c_int64 * 5),
+        ("inplace", c_int32),
+        ("on_host", c_int32),
+        ("reserved", c_int64 * 3),
     )
 
+    @property
+    def dtype(self) -> str:
+        return list(_hooks.TYPES)[int(self.type)]
 
-def arrays_of(name: str) -> list[Array]:
-    """The input, a filter's factors, then the output. It refuses a bad name even without a GPU."""
-    if not isinstance(name, str):
-        raise TypeError(f"the workload is a {type(name).__name__}; it must be a name, as 'r2c-f32-64x64x64'")
-    arrays, count = (Array * 3)(), c_size_t()
-    check(_workload_arrays(_c_string(name), arrays, len(arrays), byref(count)))
+
+def arrays_of(workload: str) -> list[Array]:
+    """A plan's operands, in the order of a launch. It refuses a bad workload even without a GPU."""
+    if not isinstance(workload, str):
+        raise TypeError(
+            f"the workload is a {type(workload).__name__}; it must be a name, as 'r2c-f32-64x64x64'"
+        )
+    arrays, count = (Array * (_hooks.MAX_OPERANDS + 3))(), c_size_t()
+    check(_workload_arrays(_c_string(workload), arrays, len(arrays), byref(count)))
     return list(arrays[: count.value])
 
 

@@ -4,13 +4,14 @@ import contextlib
 import functools
 import os
 import re
+import struct
 import sys
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from . import _caches, _cuda, _library, _notices
+from . import _caches, _cuda, _hooks, _library, _notices
 from ._library import OnDemand, Reason
 
 if TYPE_CHECKING:
@@ -82,7 +83,8 @@ class Plan:
     def __init__(
         self, workload: str, ordinal: int, scale: float, on_demand: int, skip_fallback: bool
     ) -> None:
-        _library.arrays_of(workload)  # a bad name is refused even without a GPU
+        count = len(_library.arrays_of(workload))  # a bad name is refused even without a GPU
+        self._pack = struct.Struct(f"{count}P").pack
         self._workload, self.ordinal, self._scale = workload, ordinal, scale
         with _lock, _cuda.using(ordinal):
             _release_dropped()
@@ -105,22 +107,16 @@ class Plan:
         on_demand = OnDemand.STORED if stored else OnDemand.NEVER
         return Plan(self._workload, self.ordinal, self._scale, on_demand, skip_fallback=False)
 
-    def launch(
-        self, source: int, target: int, factors: int | None, workspace: int, stream: int, owner: object
-    ) -> None:
+    def launch(self, operands: Sequence[int], workspace: int, stream: int, owner: object) -> None:
         """Takes addresses. If a graph is being captured, `owner` is kept alive for it."""
         if self._has_neighbours and _cuda.current_device() != self.ordinal:
             with _cuda.using(self.ordinal):
-                self.launch(source, target, factors, workspace, stream, owner)
+                self.launch(operands, workspace, stream, owner)
             return
         if stream > _cuda.LEGACY_STREAM and _cuda.is_captured(stream):
             _captured.add(owner)
-        size = self.workspace_bytes
-        if factors is None:
-            status = _library.execute(self._handle, source, target, workspace, size, stream)
-        else:
-            status = _library.execute_filter(self._handle, source, factors, target, workspace, size, stream)
-        if status:
+        packed, size = self._pack(*operands), self.workspace_bytes
+        if status := _library.execute_with(self._handle, packed, len(operands), workspace, size, stream):
             _library.check(status)
 
 
@@ -131,7 +127,8 @@ def plan_for(workload: str, ordinal: int, scale: float, skip_fallback: bool = Fa
         map(_notices.has_warned, (Reason.TURNED_OFF, Reason.TIME_SPENT))
     )
     cramped = may_be_slow and _cuda.free_bytes(ordinal) < _ROOM_TO_PLAN
-    line = f"fftune: making a plan for {workload}, which takes a few seconds"
+    name = _hooks.name_of(workload)
+    line = f"fftune: making a plan for {name}, which takes a few seconds"
     with _notices.if_slow(line) if may_be_slow else contextlib.nullcontext():
         plan = Plan(workload, ordinal, scale, OnDemand.STORED if cramped else on_demand, skip_fallback)
 
@@ -142,12 +139,11 @@ def plan_for(workload: str, ordinal: int, scale: float, skip_fallback: bool = Fa
         untuned.add((ordinal, workload))
         why += "; fftune.tune() would tune it"
     if plan.is_miss and plan.is_cufft and reason != Reason.CUFFT_WON:
-        _notices.warn_once(reason, UntunedWarning(f"{workload} runs on cuFFT, as will others like it; {why}"))
+        _notices.warn_once(reason, UntunedWarning(f"{name} runs on cuFFT, as will others like it; {why}"))
     return plan
 
 
 def report_failure(workload: str, error: Exception) -> None:
-    cause = re.split(r"[;.]", re.sub(r"\d", "", str(error).replace(workload, "")))[0]
-    _notices.warn_once(
-        cause, UntunedWarning(f"{workload} goes to torch.fft, as will others like it; {error}")
-    )
+    name = _hooks.name_of(workload)
+    cause = re.split(r"[;.]", re.sub(r"\d", "", str(error).replace(name.split()[0], "")))[0]
+    _notices.warn_once(cause, UntunedWarning(f"{name} goes to torch.fft, as will others like it; {error}"))

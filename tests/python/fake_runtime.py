@@ -5,22 +5,18 @@ The real library still reads each workload's name, and so refuses the layouts th
 
 import contextlib
 import ctypes
+import json
+import re
+import struct
 
 import numpy as np
+from fake_hooks import FakeHook, memory_of
 
 from fftune import _cuda, _library, _plans
 from fftune._library import Reason
 from fftune._torch import state
 
 TUNED, COMPATIBLE, CUFFT, ON_DEMAND = 0, 1, 3, 4
-
-
-def _array(address, array):
-    dtype = np.dtype([["f4", "c8"], ["f8", "c16"]][array.precision][array.is_complex])
-    memory = (ctypes.c_char * array.bytes).from_address(address)
-    return np.ndarray(
-        tuple(array.extents), dtype, memory, strides=[s * dtype.itemsize for s in array.strides]
-    )
 
 
 class FakePlan:
@@ -30,35 +26,78 @@ class FakePlan:
         self.reason = reason if source == CUFFT else Reason.NONE
         self.skipped = skip_fallback and source == CUFFT
         self.arrays = _library.arrays_of(workload)
-        self.kind, _, shape, *_ = workload.split("-")
+        line = json.loads(workload) if workload.startswith("{") else {"workload": workload, "operands": []}
+        self.name, self.code = (
+            line["workload"],
+            {h: line[h] for h in ("before", "middle", "after") if h in line},
+        )
+        self.kind, _, shape, *_ = self.name.split("-")
         self.grid = (1, 1, *map(int, shape.split("x")))[-3:]
         self.destroyed = False
         self.streams = []
 
-    def execute(self, source, factors, target):
+        self.is_real, self.is_filter = self.kind in ("r2c", "c2r", "filter"), self.kind.endswith("filter")
+        self.is_inverse = self.kind in ("c2r", "ic2c")
+        roles = {"before": "(in)", "middle": "(factors)" * self.is_filter, "after": "(out)"}
+        self.roles = [role for hook, role in roles.items() if role and hook not in line]
+        self.roles += [each["name"] for each in line["operands"]]
+        fields = re.search(r"-fields(\d)(?:to(\d))?", self.name)
+        self.fields = (int(fields[1]), int(fields[2] or fields[1])) if fields else (1, 1)
+        self.bare = _library.arrays_of(re.sub(r"-fields\w+", "", self.name))
+        real_sides = {"r2c": ["before"], "c2r": ["after"], "filter": ["before", "after"]}.get(self.kind, [])
+        self.hooks = {
+            hook: FakeHook(
+                workload,
+                hook,
+                "Real" if hook in real_sides else "Complex",
+                max(self.fields) if fields and hook == "middle" else 0,
+            )
+            for hook in self.code
+        }
+
+    def execute(self, addresses):
         assert not self.destroyed
         assert not self.skipped
-        assert (factors is not None) == self.kind.endswith("filter")
-        grid, axes, is_real = self.grid, (1, 2, 3), self.kind in ("r2c", "c2r", "filter")
-        forward, inverse = (np.fft.rfftn, np.fft.irfftn) if is_real else (np.fft.fftn, np.fft.ifftn)
-        x, out = _array(source, self.arrays[0]), _array(target, self.arrays[-1])
-        table = None if factors is None else _array(factors, self.arrays[1])
-        assert source == target if self.arrays[0].inplace else not np.may_share_memory(x, out)
-        assert table is None or not np.may_share_memory(table, x)
+        operands = list(zip(self.roles, addresses, self.arrays, strict=True))
+        memories = {role: memory_of(address, array) for role, address, array in operands}
+        written = {role for role, _, array in operands if array.written}
+        x, table, out = (
+            memories[r].numpy() if r in memories else None for r in ("(in)", "(factors)", "(out)")
+        )
+        if not self.code:
+            assert (
+                addresses[0] == addresses[-1] if self.arrays[0].inplace else not np.may_share_memory(x, out)
+            )
+            assert table is None or not np.may_share_memory(table, x)
 
-        is_inverse = self.kind in ("c2r", "ic2c")
-        counts = self.arrays[0 if is_inverse else 1].extents[1:]
+        grid, axes, is_real, is_inverse = self.grid, (2, 3, 4), self.is_real, self.is_inverse
+        forward, inverse = (np.fft.rfftn, np.fft.irfftn) if is_real else (np.fft.fftn, np.fft.ifftn)
+        counts = self.bare[0 if is_inverse else 1].extents[2:]
         modes = [np.rint(np.fft.fftfreq(m) * m).astype(int) for m in counts]
         modes[2] = np.arange(counts[2]) if is_real else modes[2]
-        kept = (slice(None), *np.ix_(*modes))
+
+        def through(hook, value):
+            return self.hooks[hook].run(value, memories, written if hook == "after" else (), modes)
+
+        if x is None:
+            batch, _, *lengths = self.bare[0].extents
+            x = through("before", np.full((batch, self.fields[0], *lengths), np.nan))
+        kept = (..., *np.ix_(*modes))
         result = x if is_inverse else forward(x, grid, axes)[kept]
-        if "-adjoint" in self.workload:
+        if "-adjoint" in self.name:
             result = result * np.where(2 * modes[2] % grid[2] == 0, 1, 0.5 if is_inverse else 2)
-        if is_inverse or table is not None:
-            whole = np.zeros((len(x), *grid[:2], grid[2] // 2 + 1 if is_real else grid[2]), complex)
-            whole[kept] = result if table is None else result * table
-            result = inverse(whole, grid, axes, norm="forward")[tuple(map(slice, out.shape))]
-        out[...] = result * self.scale
+        if self.is_filter:
+            result = through("middle", result)[:, : self.fields[1]] if table is None else result * table
+        if is_inverse or self.is_filter:
+            whole = np.zeros(
+                (*result.shape[:2], *grid[:2], grid[2] // 2 + 1 if is_real else grid[2]), complex
+            )
+            whole[kept] = result
+            result = inverse(whole, grid, axes, norm="forward")[(..., *map(slice, self.bare[-1].extents[2:]))]
+        if out is None:
+            through("after", result * self.scale)
+        else:
+            out[...] = result * self.scale
 
 
 class FakeRuntime:
@@ -80,8 +119,7 @@ class FakeRuntime:
                 "plan_reason": lambda plan: (plan.reason, plan.reason.name),
                 "plan_source": lambda plan: plan.source,
                 "plan_workspace_size": lambda plan: self.workspace_bytes,
-                "execute": lambda plan, source, *rest: self._execute(plan, source, None, *rest),
-                "execute_filter": self._execute,
+                "execute_with": self._execute,
             },
             _cuda: {
                 "current_device": lambda: 0,
@@ -108,7 +146,7 @@ class FakeRuntime:
                 monkeypatch.setattr(module, name, fake)
 
     def launched(self):
-        return [plan.workload for plan in self.plans if plan.streams]
+        return [plan.name for plan in self.plans if plan.streams]
 
     def _allocate(self, size):
         block = ctypes.create_string_buffer(size)
@@ -119,9 +157,9 @@ class FakeRuntime:
         self.plans.append(FakePlan(*arguments, self.source, self.reason))
         return self.plans[-1]
 
-    def _execute(self, plan, source, factors, target, workspace, workspace_bytes, stream):
+    def _execute(self, plan, packed, count, workspace, workspace_bytes, stream):
         ctypes.memset(workspace, 0xFF, workspace_bytes)
         plan.streams.append(stream)
         self.events.append(stream)
-        plan.execute(source, factors, target)
+        plan.execute(struct.unpack(f"{count}P", packed))
         return 0

@@ -78,6 +78,102 @@ def test_real_transform_in_place(library):
     assert_allclose(get(padded).view(complex), np.fft.rfft2(x[:, :6]), atol=1e-12)
 
 
+def test_hooks_make_a_split_step_with_a_scalar_that_changes(library):
+    put, get = library
+    psi, potential = noise(2, 4, 6, dtype=complex), noise(6)
+    operands = {"psi": put(psi), "V": put(potential)}
+    step = fftune.prepare(
+        "cfilter-f64-4x6-b2",
+        1 / 24,
+        before="value = psi * expi(-dt * (V + norm(psi)));",
+        middle="value *= expi(-dt / 2 * (kx * kx + ky * ky));",
+        dt=0.1,
+        **operands,
+    )
+    k2 = np.fft.fftfreq(4, 1 / 4)[:, None] ** 2 + np.fft.fftfreq(6, 1 / 6) ** 2
+    for dt in (0.1, np.float32(0.5), 2):
+        step(out=operands["psi"], dt=dt, **operands)
+        psi = np.fft.fft2(psi * np.exp(-1j * dt * (potential + abs(psi) ** 2)))
+        psi = np.fft.ifft2(psi * np.exp(-0.5j * dt * k2))
+        assert_allclose(get(operands["psi"]), psi, atol=1e-10)
+
+
+def test_after_updates_a_view_from_operands_of_every_type(library):
+    put, get = library
+    x, u, mask = noise(3, 8).astype("f2"), noise(3, 10, dtype=complex).astype("c8"), noise(3, 1) > 0
+    whole = put(u)
+    operands = {"x": put(x), "u": whole[:, ::2], "mask": put(mask), "turn": 1j, "on": True}
+    call = fftune.prepare(
+        "r2c-f32-8-b3", before="value = x;", after="if (on && mask) u += turn * value;", **operands
+    )
+    assert pickle.loads(pickle.dumps(call))(**operands) is None
+    u[:, ::2] += 1j * mask * np.fft.rfft(x.astype(float))
+    assert_allclose(get(whole), u, atol=1e-5)
+
+
+def test_fields_meet_the_components_of_a_table(library):
+    put, get = library
+    x, table, weight, out = noise(2, 3, 4), noise(3, 6, 5), noise(2, 1, 1), put(noise(3, 3, 4))
+    operands = {"N": put(table), "w": put(weight), "m": put(x)}
+    middle = "Complex s = value[0] + value[1]; for (int j = 0; j < 3; ++j) value[j] = N[j] * s;"
+    call = fftune.prepare(
+        "filter-f64-6x8-from3x4-fields2to3", 1 / 48, before="value = w * m;", middle=middle, **operands
+    )
+    call(out=out, **operands)
+    expected = np.fft.irfft2(table * np.fft.rfft2(x * weight, (6, 8)).sum(0))[:, :3, :4]
+    assert_allclose(get(out), expected, atol=1e-12)
+
+
+def prepare_hooked(**changes):
+    arguments = {"before": "value = a * u;", "a": 2.0, "u": HostArray(noise(4, 6))}
+    return fftune.prepare("r2c-f64-4x6-b6", **{**arguments, **changes})
+
+
+@pytest.mark.parametrize(
+    ("changes", "error", "names"),
+    [
+        ({"before": print}, TypeError, "before is a builtin_function_or_method"),
+        ({"before": " "}, ValueError, "before is empty"),
+        ({"before": None}, TypeError, "no hook to name a, u"),
+        ({"middle": "value *= 2;"}, ValueError, "middle"),
+        ({"u": noise(4, 6)}, TypeError, "u is a ndarray"),
+        ({"u": HostArray(np.ones((4, 6), int))}, TypeError, "u has dtype <i8"),
+        ({"u": HostArray(noise(4, 4))}, ValueError, r"u has shape \(4, 4\).*broadcast to \(6, 4, 6\)"),
+        ({"u": HostArray(noise(3, 4, 6))}, ValueError, r"u has shape \(3, 4, 6\)"),
+        ({"u": HostArray(noise(4, 6)[::-1])}, ValueError, "negative stride"),
+        ({"u": HostArray(noise(2, 4, 4, 6)[:, :3])}, ValueError, "one stride"),
+        ({"spare": 1.0}, ValueError, "spare"),
+        ({"before": "value = a * u * out;", "out": 1.0}, ValueError, "called out"),
+    ],
+)
+def test_bad_hook_or_example_is_named(fake, changes, error, names):
+    with pytest.raises(error, match=names):
+        prepare_hooked(**changes)
+
+
+@pytest.mark.parametrize(
+    ("changes", "error", "names"),
+    [
+        ({"a": 1j}, TypeError, "a is a complex; it must be a real number"),
+        ({"u": 1.0}, TypeError, "u is a float"),
+        ({"u": HostArray(noise(4, 6).astype("f4"))}, TypeError, "float32.*float64"),
+        ({"u": HostArray(noise(6, 4).T)}, ValueError, r"\(1, 4\).*\(6, 1\)"),
+        ({"u": HostArray(noise(6, 4, 6))}, ValueError, "those of its example"),
+        ({"out": None, "b": 1}, TypeError, "^r2c-f64-4x6-b6 with hooks needs out and takes no b;"),
+    ],
+)
+def test_operand_unlike_its_example_is_named(fake, changes, error, names):
+    arguments = {"a": 2.0, "u": HostArray(noise(4, 6)), "out": HostArray(noise(6, 4, 4, dtype=complex))}
+    with pytest.raises(error, match=names):
+        prepare_hooked()(**{**arguments, **changes})
+
+
+def test_operand_must_broadcast_along_the_axes_that_its_example_does(fake):
+    call = fftune.prepare("c2c-f64-4x4", before="value = u;", u=HostArray(noise(4, 1)))
+    with pytest.raises(ValueError, match="those of its example"):
+        call(out=HostArray(noise(4, 4, dtype=complex)), u=HostArray(noise(4)))
+
+
 def test_stream_is_the_arrays_unless_given(fake):
     call, out = fftune.prepare("r2c-f64-4"), HostArray(noise(3, dtype=complex))
     call(HostArray(noise(4)), out)

@@ -148,7 +148,7 @@ class Prepared:
             for owned in (self._call.workspace, self._out):
                 owned.record_stream(torch.cuda.current_stream(self._device))
         state.mark_written(out)
-        self._call.launch(x.data_ptr(), out.data_ptr(), None, stream, owner=self)
+        self._call.launch((x.data_ptr(), out.data_ptr()), stream, owner=self)
         return out
 
 

@@ -64,7 +64,9 @@ class _Route:
             workspace = self._allocate(plan.workspace_bytes) if plan.workspace_bytes else None
             address = 0 if workspace is None else workspace.data_ptr()
             stream = state.current_stream(plan.ordinal)
-            plan.launch(x.data_ptr(), out.data_ptr(), factors, address, stream, plan)
+            source, target = x.data_ptr(), out.data_ptr()
+            operands = (source, target) if factors is None else (source, factors, target)
+            plan.launch(operands, address, stream, plan)
         except _FAILURES as error:
             if shares_memory(x, out):  # the caller's mistake
                 raise
