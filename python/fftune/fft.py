@@ -1,9 +1,17 @@
-"""Every function of `torch.fft`, with its signature. What we cannot speed up goes to `torch.fft` itself."""
+"""Every function of `torch.fft`, with its signature, and SciPy's cosine and sine transforms.
+
+What we cannot speed up goes to `torch.fft` itself.
+"""
 
 from ._torch.stand_in import stand_in as _stand_in  # isort: skip
+from ._torch.walls import wall_function as _wall_function  # isort: skip
 from torch.fft import fftfreq, fftshift, ifftshift, rfftfreq
 
 __all__ = [
+    "dct",
+    "dctn",
+    "dst",
+    "dstn",
     "fft",
     "fft2",
     "fftfreq",
@@ -12,6 +20,10 @@ __all__ = [
     "hfft",
     "hfft2",
     "hfftn",
+    "idct",
+    "idctn",
+    "idst",
+    "idstn",
     "ifft",
     "ifft2",
     "ifftn",
@@ -46,3 +58,12 @@ hfftn = _stand_in("hfftn")
 ihfft = _stand_in("ihfft")
 ihfft2 = _stand_in("ihfft2")
 ihfftn = _stand_in("ihfftn")
+
+dct = _wall_function("dct")
+dctn = _wall_function("dctn")
+idct = _wall_function("idct")
+idctn = _wall_function("idctn")
+dst = _wall_function("dst")
+dstn = _wall_function("dstn")
+idst = _wall_function("idst")
+idstn = _wall_function("idstn")

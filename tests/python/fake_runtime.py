@@ -11,6 +11,7 @@ import struct
 
 import numpy as np
 from fake_hooks import FakeHook, memory_of
+from fake_walls import FakeWalls
 
 from fftune import _cuda, _library, _plans
 from fftune._library import Reason
@@ -45,6 +46,8 @@ class FakePlan:
         self.fields = (int(fields[1]), int(fields[2] or fields[1])) if fields else (1, 1)
         self.bare = _library.arrays_of(re.sub(r"-fields\w+", "", self.name))
         real_sides = {"r2c": ["before"], "c2r": ["after"], "filter": ["before", "after"]}.get(self.kind, [])
+        if self.kind == "r2r" or (self.is_filter and re.search(r"-d[cs]t\d(xd[cs]t\d)*(-|$)", self.name)):
+            real_sides = ["before", "middle", "after"]
         self.hooks = {
             hook: FakeHook(
                 workload,
@@ -75,6 +78,8 @@ class FakePlan:
         counts = self.bare[0 if is_inverse else 1].extents[2:]
         modes = [np.rint(np.fft.fftfreq(m) * m).astype(int) for m in counts]
         modes[2] = np.arange(counts[2]) if is_real else modes[2]
+        if walls := FakeWalls.of(self.name, grid):
+            forward, inverse, modes = walls.forward, walls.inverse, walls.modes(counts)
 
         def through(hook, value):
             return self.hooks[hook].run(value, memories, written if hook == "after" else (), modes)
@@ -89,9 +94,8 @@ class FakePlan:
         if self.is_filter:
             result = through("middle", result)[:, : self.fields[1]] if table is None else result * table
         if is_inverse or self.is_filter:
-            whole = np.zeros(
-                (*result.shape[:2], *grid[:2], grid[2] // 2 + 1 if is_real else grid[2]), complex
-            )
+            spectrum = walls.shape if walls else (*grid[:2], grid[2] // 2 + 1 if is_real else grid[2])
+            whole = np.zeros((*result.shape[:2], *spectrum), complex)
             whole[kept] = result
             result = inverse(whole, grid, axes, norm="forward")[(..., *map(slice, self.bare[-1].extents[2:]))]
         if out is None:

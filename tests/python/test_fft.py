@@ -13,7 +13,8 @@ from torch.testing import assert_close
 
 import fftune
 
-TRANSFORMS = [name for name in fftune.fft.__all__ if not name.endswith(("freq", "shift"))]
+THEIRS = [name for name in fftune.fft.__all__ if "fft" in name]
+TRANSFORMS = [name for name in THEIRS if not name.endswith(("freq", "shift"))]
 
 
 def random_view(rng, shape, dtype, device):
@@ -61,7 +62,7 @@ def calls(name, device, count, **options):
 
 def test_has_every_function_with_its_signature():
     theirs = {name: value for name, value in vars(torch.fft).items() if inspect.isbuiltin(value)}
-    assert sorted(name for name in theirs if not name.startswith("_")) == fftune.fft.__all__
+    assert sorted(name for name in theirs if not name.startswith("_")) == THEIRS
     for name in TRANSFORMS:
         ours = getattr(fftune.fft, name)
         parameters = [

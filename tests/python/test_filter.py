@@ -105,7 +105,7 @@ def test_host_tensors_go_to_pytorch():
         ((torch.ones(4, 6),), ValueError, r"\(4, 6\).*\(4, 4\)"),
         ((torch.ones(2, 4, 4),), ValueError, "3 axes"),
         ((torch.ones(4, 3), (4, 4)), ValueError, r"\(4, 4\).*\(4, 6\)"),
-        ((torch.ones(4, 4), (6,)), ValueError, "a length for each axis"),
+        ((torch.ones(4, 4), (6,)), ValueError, "a length for each filtered axis"),
         ((torch.ones(4, 4, device="meta"),), ValueError, "meta"),
         ((2.0,), TypeError, "factors is a float"),
     ],
@@ -113,3 +113,63 @@ def test_host_tensors_go_to_pytorch():
 def test_bad_argument_is_named(fake, arguments, error, names):
     with pytest.raises(error, match=names):
         fftune.filter(torch.ones(4, 6), *arguments)
+
+
+def test_ndim_makes_the_field_axis_a_batch(device):
+    x, tables = torch.randn(3, 4, 6, device=device), torch.randn(3, 4, 4, device=device)
+    each = torch.stack([reference(*pair) for pair in zip(x, tables, strict=True)])
+    assert_close(fftune.filter(x, tables, ndim=2), each)
+    assert not torch.allclose(fftune.filter(x, tables), each)
+    assert_close(
+        fftune.filter(x[0], tables, ndim=2), torch.stack([reference(x[0], table) for table in tables])
+    )
+    assert_close(fftune.filter(x, tables[:1], ndim=2), reference(x, tables[0]))
+    assert_close(fftune.filter(x, tables[0, 0], ndim=2), reference(x, tables[0, :1]))
+
+
+def test_a_table_for_each_item_is_one_plan(fake):
+    fftune.filter(torch.ones(2, 3, 4), torch.ones(3, 3), ndim=1)
+    assert [(plan.name, plan.code) for plan in fake.plans] == [
+        ("filter-f32-4-b6", {"middle": "value *= table;"})
+    ]
+
+
+def test_out_may_be_any_tensor_of_the_results_kind(device):
+    for _ in range(2):
+        memory, factors = (
+            torch.randn(5, 4, dtype=torch.complex64, device=device),
+            torch.randn(4, 4, dtype=torch.complex64, device=device),
+        )
+        x = memory[:4]
+        for out in (
+            torch.empty_like(x),
+            torch.empty_like(x).T,
+            torch.empty_like(x).conj(),
+            x,
+            memory[1:],
+            factors,
+        ):
+            expected = reference(x, factors)
+            assert fftune.filter(x, factors, out=out) is out
+            assert_close(out, expected)
+        expected = reference(x := x.T, factors)
+        assert_close(fftune.filter(x, factors, out=x), expected)
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "names"),
+    [
+        ({"ndim": 4}, ValueError, "ndim is 4"),
+        ({"ndim": 1}, ValueError, r"batch of x is \(2, 4\) and that of factors \(3,\)"),
+        ({"basis": "dct5"}, ValueError, "basis is 'dct5'"),
+        ({"basis": ("dct2", "fft"), "ndim": 1}, ValueError, "2 axes, and ndim is 1"),
+        ({"basis": "dct2"}, ValueError, "factors is complex"),
+        ({"basis": "fftxdct2", "out": torch.ones(2, 4)}, ValueError, r"out has shape \(2, 4\)"),
+        ({"basis": "fftxdct2", "out": torch.ones(2, 4, 1).double()}, ValueError, "float64"),
+        ({"out": torch.ones(2, 4, 1, requires_grad=True)}, ValueError, "no gradient"),
+        ({"out": []}, TypeError, "out is a list"),
+    ],
+)
+def test_bad_option_is_named(fake, options, error, names):
+    with pytest.raises(error, match=names):
+        fftune.filter(torch.ones(2, 4, 1), torch.ones(3, 1, dtype=torch.complex64), **options)

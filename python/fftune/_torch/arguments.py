@@ -22,7 +22,7 @@ _STEMS = {
 }
 # By name: our kind for real data, and for complex.
 _MODES = {"to_modes": ("r2c", "c2c"), "from_modes": ("ic2c", "ic2c"), "from_real_modes": ("c2r", "c2r")}
-_SINGLE = {torch.float16: torch.float32, torch.bfloat16: torch.float32, torch.complex32: torch.complex64}
+SINGLE = {torch.float16: torch.float32, torch.bfloat16: torch.float32, torch.complex32: torch.complex64}
 # A forward transform is divided by the grid's size to this power, and an inverse one by the rest.
 _POWERS = {None: 0.0, "backward": 0.0, "ortho": 0.5, "forward": 1.0}
 
@@ -88,7 +88,7 @@ def integers(values: Any) -> tuple[Any, ...]:
     return tuple(n if isinstance(n, (int, torch.SymInt)) else operator.index(n) for n in values)
 
 
-def _axes_and_lengths(x: Tensor, s: Any, dim: Any) -> tuple[list[int], tuple[int, ...]]:
+def axes_and_lengths(x: Tensor, s: Any, dim: Any) -> tuple[list[int], tuple[int, ...]]:
     ndim = x.ndim
     lengths = None if s is None else integers(s)
     given = tuple(range(-(ndim if lengths is None else len(lengths)), 0)) if dim is None else integers(dim)
@@ -103,7 +103,7 @@ def _axes_and_lengths(x: Tensor, s: Any, dim: Any) -> tuple[list[int], tuple[int
     return axes, lengths
 
 
-def _power(norm: str | None, forward: bool) -> float:
+def power_of(norm: str | None, forward: bool) -> float:
     if norm not in _POWERS:
         raise ValueError(f"norm is {norm!r}; it must be 'backward', 'ortho' or 'forward'")
     return _POWERS[norm] if forward else 1 - _POWERS[norm]
@@ -121,7 +121,7 @@ def _in_groups(whole: Transform) -> tuple[Transform, ...]:
 
 
 def _mode_steps(name: str, x: Tensor, given: tuple[int, ...], norm: str | None) -> Steps:
-    dtype = _SINGLE.get(x.dtype, x.dtype)
+    dtype = SINGLE.get(x.dtype, x.dtype)
     if dtype not in COMPLEX and dtype not in REAL:
         raise TypeError(f"the input has dtype {x.dtype}; it must be a floating-point or complex type")
     kind, forward = _MODES[name][1 if dtype in REAL else 0], name == "to_modes"
@@ -137,7 +137,7 @@ def _mode_steps(name: str, x: Tensor, given: tuple[int, ...], norm: str | None) 
             f"and each count of modes from 1 to the spectrum's, {spectrum}"
         )
     whole = Transform(
-        kind, tuple(range(x.ndim - len(grid), x.ndim)), grid, grid, modes, _power(norm, forward)
+        kind, tuple(range(x.ndim - len(grid), x.ndim)), grid, grid, modes, power_of(norm, forward)
     )
     dtype = dtype if forward else COMPLEX.get(dtype, dtype)
     promotion = None if dtype == x.dtype else dtype
@@ -158,8 +158,8 @@ def steps_for(name: str, x: Tensor, s: Any, dim: Any, norm: str | None) -> Steps
     if x.dtype not in COMPLEX and (kind == "r2c" or x.dtype not in REAL):
         allowed = "float32 or float64" if kind == "r2c" else "complex64, complex128, float32 or float64"
         raise TypeError(f"the input has dtype {x.dtype}; it must be {allowed}")
-    power = _power(norm, forward)
-    axes, lengths = _axes_and_lengths(x, s, dim)
+    power = power_of(norm, forward)
+    axes, lengths = axes_and_lengths(x, s, dim)
 
     shape = list(x.shape)
     for axis, length in zip(axes, lengths, strict=True):

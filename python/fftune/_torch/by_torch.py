@@ -3,10 +3,13 @@
 Nothing here writes through a view: Inductor can move such a write past a read of a complex tensor.
 """
 
+import math
+
 import torch
 from torch import Tensor
 
-from .layouts import REAL, Transform, spectrum_of
+from .bases import gain_of, scale_ends
+from .layouts import COMPLEX, REAL, Transform, spectrum_of
 
 _NORMS = ("backward", "ortho", "forward")  # by twice the power that divides a forward transform
 
@@ -36,7 +39,34 @@ def _resized(spectrum: Tensor, transform: Transform, lengths: tuple[int, ...]) -
     return spectrum
 
 
+def _along_wall(x: Tensor, axis: int, basis: str) -> Tensor:
+    """Mode k sums 2 cos or 2 sin of 2 pi (k + a) (j + b) / period over the points j."""
+    a, b = {
+        "dct1": (0, 0),
+        "dct2": (0, 0.5),
+        "dct3": (0.5, 0),
+        "dst1": (1, 1),
+        "dst2": (1, 0.5),
+        "dst3": (0.5, 1),
+    }.get(basis, (0.5, 0.5))
+    x = scale_ends(x, [axis], [basis], 0.5).movedim(axis, -1)
+    n = x.shape[-1]
+    period = gain_of([basis], [n])
+    index = torch.arange(n, dtype=torch.float64, device=x.device)
+
+    def phases(turns: Tensor) -> Tensor:
+        return torch.exp(turns * (-2j * math.pi) / period).to(COMPLEX[x.dtype])
+
+    sums = torch.fft.fft(x * phases(a * index), period)[..., :n] * phases((index + a) * b)
+    modes: Tensor = 2 * sums.real if basis.startswith("dct") else -2 * sums.imag
+    return modes.movedim(-1, axis)
+
+
 def by_torch(x: Tensor, transform: Transform) -> Tensor:
+    if transform.walls:
+        for axis, basis in zip(transform.axes, transform.walls, strict=True):
+            x = _along_wall(x, axis, basis)
+        return x * transform.gain**-transform.power if transform.power else x
     kind, axes, grid, signal, modes, power, _ = transform
     norm = _NORMS[int(2 * (power if transform.is_forward else 1 - power))]
     result: Tensor

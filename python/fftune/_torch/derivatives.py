@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from . import state
+from .bases import inverse_of, scale_ends
 from .by_torch import by_torch
 from .layouts import Transform
 from .routes import Route, route_for
@@ -33,6 +34,10 @@ def register(name: str, schema: str, run: Any, fake: Any, function: Any) -> Any:
 
 
 def _adjoint(gradient: Tensor, transform: Transform) -> Tensor:
+    if walls := transform.walls:
+        axes, inverses = transform.axes, [inverse_of(basis) for basis in walls]
+        back = apply(scale_ends(gradient, axes, inverses, 2), transform._replace(kind="x".join(inverses)))
+        return scale_ends(back, axes, walls, 0.5, in_place=True)
     # Each direction is the other's adjoint, except that c2r counts mirrored columns twice.
     adjoint = transform.is_real and not transform.adjoint
     return apply(gradient, transform._replace(kind=_ADJOINT[transform.kind], adjoint=adjoint))

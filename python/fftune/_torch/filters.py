@@ -87,7 +87,9 @@ class _Filter(torch.autograd.Function):
             conjugates = factors.conj().resolve_conj().contiguous()
             of_x = axes.scale_ends(_apply(axes.scale_ends(gradient, 2), conjugates, ctx.grid, ctx.basis), 0.5)
         if ctx.needs_input_grad[1]:
-            products = (axes.adjoint_of_inverse(gradient) * axes.spectrum(x).conj()).sum_to_size(factors.shape)
+            products = (axes.adjoint_of_inverse(gradient) * axes.spectrum(x).conj()).sum_to_size(
+                factors.shape
+            )
             of_factors = products if factors.is_complex() else products.real
         return of_x, of_factors, None, None
 
@@ -189,13 +191,11 @@ def _filtered(x: Tensor, factors: Tensor, s: Any, basis: Any, ndim: Any, key: An
         if tuple(factors.shape) != shape:
             factors = factors.reshape(factors.shape[-rank:]) if is_shared else factors
             factors = factors.resolve_conj().expand(shape).contiguous()
-    if key and key not in _ready:
-        route = filter_route_for(x, factors, grid, basis)
-        _ready.remember(key, route, route.has_kernels)
-    if out is not None and state.is_direct(x) and state.is_direct(factors):
-        route = filter_route_for(x, factors, grid, basis, in_place=out is x)
-        if route.fits(x, factors, out) and route.run(x, factors, out) is not None:
-            filled: Tensor = out
+    if state.is_direct(x) and state.is_direct(factors):
+        route = filter_route_for(x, factors, grid, basis, in_place=out is x and x.is_contiguous())
+        if key and key not in _ready:
+            _ready.remember(key, route, route.has_kernels)
+        if route.fits(x, out) and (filled := route.run(x, factors, out)) is not None:
             return filled
     return _apply(x, factors, grid, basis)
 
@@ -222,11 +222,25 @@ def filter(
         s = None if s is None else integers(s)
         basis = basis if basis is None or isinstance(basis, str) else tuple(basis)
         ndim = None if ndim is None else integers((ndim,))[0]
-        key = (x.shape, x.dtype, x.device, factors.shape, factors.dtype, factors.device, s, basis, ndim)
+        key = (
+            x.shape,
+            x.dtype,
+            x.device,
+            factors.shape,
+            factors.dtype,
+            factors.device,
+            s,
+            basis,
+            ndim,
+            out is x and x.is_contiguous(),
+        )
         route = None if state.needs_gradient(x) or state.needs_gradient(factors) else _ready.get(key)
-        if route and (out is None or route.fits(x, factors, out)):
-            if (result := route.run(x, factors, out)) is not None:
-                return result
+        if (
+            route
+            and (out is None or route.fits(x, out))
+            and (result := route.run(x, factors, out)) is not None
+        ):
+            return result
 
     require_tensor(x, "x")
     require_tensor(factors, "factors")
@@ -235,7 +249,7 @@ def filter(
     require_tensor(out, "out")
     if any(state.needs_gradient(each) for each in (x, factors, out)):
         raise ValueError("a call with out= has no gradient; leave it out, or call under torch.no_grad()")
-    result = _filtered(x, factors, s, basis, ndim, None if out is x else key, out)
+    result = _filtered(x, factors, s, basis, ndim, key, out)
     if (out.shape, out.dtype, out.device) != (result.shape, result.dtype, result.device):
         raise ValueError(
             f"out has shape {tuple(out.shape)}, {out.dtype}, on {out.device}; "

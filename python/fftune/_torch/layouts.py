@@ -3,9 +3,11 @@
 import itertools
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
+
+from .bases import gain_of
 
 MAX_RANK = 3
 
@@ -18,15 +20,24 @@ def spectrum_of(kind: str, grid: Sequence[int]) -> tuple[int, ...]:
 
 
 class Transform(NamedTuple):
-    """Its result is divided by the grid's size to this `power`."""
+    """Its result is divided by the gain of a round trip to this `power`."""
 
-    kind: str  # r2c, c2r, c2c or ic2c
+    kind: str  # r2c, c2r, c2c or ic2c; or an r2r's basis, such as dct2xdst3
     axes: tuple[int, ...]  # at most three, none negative; a real transform halves the last
     grid: tuple[int, ...]  # their lengths in real space
     signal: tuple[int, ...]  # and as they are stored, there and in the spectrum: a workload's -from and -keep
     modes: tuple[int, ...]
     power: float
     adjoint: bool = False  # as in a workload's name
+
+    @property
+    def walls(self) -> list[str]:
+        """For each axis of an r2r, which stores its whole grid."""
+        return self.kind.split("x") if self.kind.startswith("d") else []
+
+    @property
+    def gain(self) -> int:
+        return gain_of(self.walls or ["fft"] * len(self.grid), self.grid)
 
     @property
     def is_real(self) -> bool:
@@ -43,6 +54,8 @@ class Transform(NamedTuple):
         return result
 
     def output_dtype(self, dtype: torch.dtype) -> torch.dtype:
+        if self.walls:
+            return dtype
         return REAL[dtype] if self.kind == "c2r" else COMPLEX.get(dtype, dtype)
 
 
@@ -83,6 +96,8 @@ def layout_of(
     pads = transform.signal != transform.grid
     keeps = transform.modes != spectrum_of(transform.kind, transform.grid)
     grid = [*slowest_first(others), last] if transform.is_real else slowest_first(transform.axes) or [last]
+    if transform.walls:  # along a length of 1, they still multiply
+        grid = [*(axis for axis in transform.axes if axis not in grid), *grid]
     batch = slowest_first([axis for axis in range(len(shape)) if axis not in transform.axes])
     stepped = [axis for axis in grid if shape[axis] != 1]
     copies = not (
@@ -102,14 +117,16 @@ def layout_of(
     dense = strides_in_order(shape, order)
     is_dense = all(strides[axis] == dense[axis] for axis in batch + stepped)
 
-    def in_order(lengths: Sequence[int]) -> list[int]:
-        return [lengths[transform.axes.index(axis)] for axis in grid]
+    def in_order(values: Sequence[Any]) -> list[Any]:
+        return [values[transform.axes.index(axis)] for axis in grid]
 
-    details = f"-from{joined(in_order(transform.signal))}" if pads else ""
+    details = "-" + "x".join(in_order(transform.walls)) if transform.walls else ""
+    details += f"-from{joined(in_order(transform.signal))}" if pads else ""
     details += f"-keep{joined(in_order(transform.modes))}" if keeps else ""
     details += "-adjoint" if transform.adjoint else ""
     items = math.prod(shape[axis] for axis in batch)
-    name = workload_name(transform.kind, dtype, in_order(transform.grid), items, details)
+    kind = "r2r" if transform.walls else transform.kind
+    name = workload_name(kind, dtype, in_order(transform.grid), items, details)
     if not (copies or is_dense):
         name += "-in" + joined([strides[batch[-1]] if batch else 0, *(strides[axis] for axis in grid)])
-    return Layout(name, math.prod(transform.grid) ** -transform.power, order, copies and not is_dense)
+    return Layout(name, transform.gain**-transform.power, order, copies and not is_dense)

@@ -1,6 +1,7 @@
 """Running plans on tensors' memory, with no regard for derivatives."""
 
 import functools
+import json
 import math
 from collections.abc import Hashable
 from typing import Any
@@ -10,6 +11,7 @@ from torch import Tensor
 
 from .. import _caches, _cuda, _notices, _plans
 from . import state
+from .bases import gain_of
 from .by_torch import by_torch
 from .layouts import Transform, joined, layout_of, strides_in_order, workload_name
 
@@ -33,6 +35,8 @@ def fill(out: Tensor, result: Tensor) -> Tensor:
 
 class _Route:
     """A plan, and the tensors that it fills. cuFFT's plan is built only once something needs it."""
+
+    _has_hook = False  # whose operand comes last
 
     def __init__(
         self, workload: str, scale: float, x: Tensor, shape: list[int], strides: list[int], dtype: torch.dtype
@@ -65,7 +69,9 @@ class _Route:
             address = 0 if workspace is None else workspace.data_ptr()
             stream = state.current_stream(plan.ordinal)
             source, target = x.data_ptr(), out.data_ptr()
-            operands = (source, target) if factors is None else (source, factors, target)
+            operands: tuple[int, ...] = (source, target)
+            if factors is not None:
+                operands = (source, target, factors) if self._has_hook else (source, factors, target)
             plan.launch(operands, address, stream, plan)
         except _FAILURES as error:
             if shares_memory(x, out):  # the caller's mistake
@@ -110,26 +116,57 @@ class Route(_Route):
         return result if out is None else fill(out, result)
 
 
+def _overlap(a: Tensor, b: Tensor) -> bool:
+    """Of contiguous tensors."""
+    return -a.nbytes < a.data_ptr() - b.data_ptr() < b.nbytes
+
+
 class FilterRoute(_Route):
-    """A filter on this grid, for tensors like `x` and `factors`, of one precision."""
+    """A filter on this grid, for tensors like `x` and `factors`, of one precision.
 
-    def __init__(self, x: Tensor, factors: Tensor, grid: tuple[int, ...]) -> None:
+    Factors with more axes than the grid are a table for each item, which a hook multiplies by.
+    """
+
+    def __init__(self, x: Tensor, factors: Tensor, grid: tuple[int, ...], basis: str, in_place: bool) -> None:
         shape, rank = list(x.shape), len(grid)
-        details = f"-from{joined(shape[-rank:])}" if tuple(shape[-rank:]) != grid else ""
-        details += "" if factors.is_complex() else "-real"
+        self._like, self._in_place, self._has_hook = (
+            (x.shape, x.dtype, x.device),
+            in_place,
+            factors.ndim > rank,
+        )
+        details = f"-{basis}" if "d" in basis else ""
+        details += f"-from{joined(shape[-rank:])}" if tuple(shape[-rank:]) != grid else ""
+        details += "" if factors.is_complex() or self._has_hook else "-real"
         kind = "cfilter" if x.is_complex() else "filter"
-        workload = workload_name(kind, x.dtype, grid, math.prod(shape[:-rank]), details)
+        workload = (
+            workload_name(kind, x.dtype, grid, math.prod(shape[:-rank]), details) + "-inplace" * in_place
+        )
+        if self._has_hook:
+            table = {"name": "table", "type": f"{'c' if factors.is_complex() else 'f'}{8 * factors.itemsize}"}
+            workload = json.dumps({"workload": workload, "middle": "value *= table;", "operands": [table]})
         strides = strides_in_order(shape, range(len(shape)))
-        super().__init__(workload, 1 / math.prod(grid), x, shape, strides, x.dtype)
+        super().__init__(workload, 1 / gain_of(basis.split("x"), grid), x, shape, strides, x.dtype)
 
-    def run(self, x: Tensor, factors: Tensor) -> Tensor | None:
+    def fits(self, x: Tensor, out: object) -> bool:
+        """Whether the plan can write to `out` itself."""
+        return (
+            isinstance(out, Tensor)
+            and state.is_bare(out)
+            and (out.shape, out.dtype, out.device) == self._like
+            and out.is_contiguous()
+            and (out is x if self._in_place else not (x.is_contiguous() and _overlap(x, out)))
+        )
+
+    def run(self, x: Tensor, factors: Tensor, out: Tensor | None = None) -> Tensor | None:
         if state.is_lazy(factors) or not factors.is_contiguous():
             factors = state.resolved(factors).contiguous()
             _notices.warn_once(_TABLE_IS_COPIED, UserWarning(_TABLE_IS_COPIED))
         x = state.resolved(x).contiguous()
-        if -factors.nbytes < factors.data_ptr() - x.data_ptr() < x.nbytes:  # the library refuses an overlap
+        if _overlap(factors, x) or (out is not None and _overlap(factors, out)):  # which the library refuses
             factors = factors.clone()
-        return self._launch(x, None, factors.data_ptr())
+        if out is not None:
+            state.mark_written(out)
+        return self._launch(x, out, factors.data_ptr())
 
 
 def _remember(key: Hashable, route: _Route) -> Any:
@@ -142,7 +179,9 @@ def route_for(x: Tensor, transform: Transform) -> Route:
     return route
 
 
-def filter_route_for(x: Tensor, factors: Tensor, grid: tuple[int, ...]) -> FilterRoute:
-    key = (x.shape, x.dtype, x.device, factors.dtype, grid)
-    route: FilterRoute = _routes.get(key) or _remember(key, FilterRoute(x, factors, grid))
+def filter_route_for(
+    x: Tensor, factors: Tensor, grid: tuple[int, ...], basis: str, in_place: bool = False
+) -> FilterRoute:
+    key = (x.shape, x.dtype, x.device, factors.dtype, factors.ndim, grid, basis, in_place)
+    route: FilterRoute = _routes.get(key) or _remember(key, FilterRoute(x, factors, grid, basis, in_place))
     return route
