@@ -10,6 +10,7 @@
 
 #include "probe/checks/stimuli.hpp"
 #include "runtime/fallback/cufft_plan.hpp"
+#include "runtime/fallback/unfused.hpp"
 #include "runtime/support/failure.hpp"
 
 namespace fftune {
@@ -25,7 +26,8 @@ constexpr double kCalmSpread = 1e-5;  // between twins, for which no other noise
 // Hooks see the number of their item, so theirs is the whole batch.
 Workload reference_chunk(const Workload& workload) {
   Workload chunk = twin_of(workload, Precision::f64);
-  if (!chunk.code) chunk.batch = std::clamp<int64_t>(kChunkPoints / workload.points(), 1, workload.batch);
+  if (!chunk.code)
+    chunk.batch = std::clamp<int64_t>(kChunkPoints / sequence_transform(chunk).points(), 1, workload.batch);
   return chunk;
 }
 
@@ -34,6 +36,7 @@ Workload reference_chunk(const Workload& workload) {
 size_t memory_to_run(const Workload& workload) {
   const int copies = 3 + (workload.code ? 3 : 0);
   size_t bytes = copies * std::max(workload.bytes(workload.spectrum()), workload.bytes(workload.input()));
+  if (workload.walled()) bytes = std::max(bytes, copies * workload.bytes(sequence_transform(workload).output()));
   for (const Operand& operand : workload.operands()) bytes += operand.bytes;
   return bytes;
 }
@@ -57,6 +60,8 @@ double least_squares_of_result(const Workload& workload, double input_squares) {
   if (!workload.discards()) return 0;
   // By Parseval's theorem, for one scalar. Factors are about 2.
   double mean_square = input_squares / static_cast<double>(workload.batch) / 2;
+  // Each cosine or sine doubles it.
+  mean_square *= 1 << (std::ranges::count_if(workload.basis, is_wall) * std::ssize(workload.legs()));
   if (workload.middle() == Middle::product) {
     const auto [z, y, x] = workload.mode_extents();
     mean_square *= 4 * static_cast<double>(z * y * x);
