@@ -122,7 +122,16 @@ def neural_operator() -> Program:
             mixed[corner] = torch.einsum("bizyx,iozyx->bozyx", spectrum[corner], weight)
         return torch.autograd.grad(fft.irfftn(mixed, grid), (x, weights), data)[0]
 
-    return on_both(step)
+    kept = (2 * modes, 2 * modes, modes)
+    by_end = values.view(2, 2, *values.shape[1:])
+    joined = by_end.permute(2, 3, 0, 4, 1, 5, 6).reshape(channels, channels, *kept)
+
+    def on_kept_modes() -> Any:
+        x, weights = data.detach().requires_grad_(), joined.detach().requires_grad_()
+        mixed = torch.einsum("bizyx,iozyx->bozyx", fftune.to_modes(x, kept), weights)
+        return torch.autograd.grad(fftune.from_modes(mixed, grid), (x, weights), data)[0]
+
+    return on_both(step, modes=on_kept_modes)
 
 
 def cupy_poisson() -> Program:
