@@ -1,33 +1,12 @@
 // Solves laplacian(u) = f with one filter, in a periodic cube, in open space and in a box with walls, and
 // compares each u with the exact answer. Usage: poisson [TABLE]
-#include <cuda_runtime_api.h>
-
 #include <cmath>
 #include <cstdio>
 #include <fftune/fftune.hpp>
-#include <memory>
-#include <stdexcept>
-#include <vector>
+
+#include "device_memory.hpp"
 
 namespace {
-
-void check(cudaError_t status) {
-  if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
-
-using DeviceBuffer = std::unique_ptr<void, cudaError_t (*)(void*)>;
-
-DeviceBuffer allocate(size_t bytes) {
-  void* memory = nullptr;
-  check(cudaMalloc(&memory, bytes));
-  return {memory, cudaFree};
-}
-
-DeviceBuffer upload(const std::vector<double>& values) {
-  DeviceBuffer buffer = allocate(values.size() * sizeof(double));
-  check(cudaMemcpy(buffer.get(), values.data(), values.size() * sizeof(double), cudaMemcpyHostToDevice));
-  return buffer;
-}
 
 // Each problem has kData^3 samples, kSpacing apart, at the origin of a grid of kGrid^3. A round trip through
 // its filter multiplies by kGain.
@@ -133,7 +112,7 @@ std::vector<double> solve(const fftune::Table& table, std::vector<double> field)
   const DeviceBuffer data = upload(field);
   const DeviceBuffer workspace = allocate(plan.workspace_size());
   plan.execute_filter(data.get(), factors.get(), data.get(), workspace.get(), plan.workspace_size(), nullptr);
-  check(cudaMemcpy(field.data(), data.get(), field.size() * sizeof(double), cudaMemcpyDeviceToHost));
+  download(data, field);
   return field;
 }
 

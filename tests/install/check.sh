@@ -74,6 +74,7 @@ examples_run_on_the_gpu() {
   nvidia-smi -L || exit 77
   unaided "$work/examples/minimal"
   unaided "$work/examples/poisson"
+  unaided "$work/examples/gross_pitaevskii"
 }
 
 example_plans_on_demand() {

@@ -1,20 +1,15 @@
-"""Times a layer of a Fourier neural operator, forward and backward, with its transforms written in five ways.
+"""A layer of a Fourier neural operator, forward and backward: gelu(spectral(x) + 1x1 convolution(x))."""
 
-The layer is gelu(spectral(x) + 1x1 convolution(x)) on 4 x 32 channels of 64^3, and keeps 16x16x8 modes. Times
-are wall time per step: eager, and replayed from a CUDA graph. Exits 1 if the ways disagree.
-"""
-
-import functools
 import math
-import sys
 from collections.abc import Callable
 
 import torch
 from torch import Tensor
 from torch.nn.functional import conv1d, gelu, pad
-from whole_steps import AXES, TOLERANCE, Step, medians, torch_graph
 
 import fftune
+
+from .common import AXES, Step, Ways
 
 BATCH, CHANNELS, N, M = 4, 32, 64, 8  # the modes are -M to M - 1, and 0 to M - 1 along x
 GRID, MODES = (N, N, N), (2 * M, 2 * M, M)
@@ -38,7 +33,7 @@ def by_corners(x: Tensor, weights: Tensor) -> Tensor:
 
 
 def by_real_views(x: Tensor, weights: Tensor) -> Tensor:
-    """Inductor can fuse these slices and pads, as they are real."""
+    """One gather and one scatter for each axis."""
     parts = torch.view_as_real(torch.fft.rfftn(x, dim=AXES))[..., :M, :]
     for axis in (2, 3):
         parts = torch.cat([parts.narrow(axis, 0, M), parts.narrow(axis, N - M, M)], axis)
@@ -81,40 +76,17 @@ def layer(spectral: Spectral, x: Tensor, weights: Tensor, skip: Tensor) -> Tenso
     return gelu(spectral(x, weights) + conv1d(x.flatten(2), skip).view(x.shape))
 
 
-def main() -> None:
-    if not torch.cuda.is_available():
-        sys.exit("PyTorch finds no GPU to time")
-    torch.manual_seed(1)
+def ways() -> Ways:
     data, given = torch.randn(2, BATCH, CHANNELS, *GRID, device="cuda")
     weights = torch.randn(CHANNELS, CHANNELS, *MODES, 2, device="cuda") / math.sqrt(CHANNELS)
     skip = torch.randn(CHANNELS, CHANNELS, 1, device="cuda") / CHANNELS
 
-    def step_of(spectral: Spectral, compiled: bool = False) -> Step:
-        forward: Callable[..., Tensor] = functools.partial(layer, spectral)
-        forward = torch.compile(forward, dynamic=False) if compiled else forward
-
+    def step_of(spectral: Spectral) -> Step:
         def step() -> Tensor:
             leaves = [tensor.detach().requires_grad_() for tensor in (data, weights, skip)]
-            return torch.autograd.grad(forward(*leaves), leaves, given)[0]
+            return torch.autograd.grad(layer(spectral, *leaves), leaves, given)[0]
 
         return step
 
-    steps = {
-        "torch.fft, corners": step_of(by_corners),
-        "torch.fft, real views": step_of(by_real_views),
-        "torch.fft, real views, compiled": step_of(by_real_views, compiled=True),
-        "matrix products": step_of(by_matrices()),
-        "to_modes and from_modes": step_of(by_modes),
-    }
-    expected = step_of(by_corners)()
-    for label, step in steps.items():
-        if not (error := float((step() - expected).norm() / expected.norm())) < TOLERANCE:
-            sys.exit(f"{label} is {error:.1e} away from torch.fft")
-    eager, graph = medians(steps), medians({label: torch_graph(step) for label, step in steps.items()})
-    print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}: median microseconds")
-    for label in steps:
-        print(f"{label:32} eager {eager[label]:8.1f}   graph {graph[label]:8.1f}")
-
-
-if __name__ == "__main__":
-    main()
+    rival = ("products with DFT matrices", step_of(by_matrices()))
+    return Ways(step_of(by_corners), step_of(by_real_views), step_of(by_modes), rivals=(rival,))
