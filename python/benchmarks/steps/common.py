@@ -27,7 +27,7 @@ def wavenumbers(length: int) -> Tensor:
 
 
 def kernel(parameters: str, body: str, count: int, each: int = 2, **constants: float) -> Launch:
-    """A CUDA kernel on contiguous tensors, whose body runs for each i below `count`. A thread takes `each`."""
+    """A CUDA kernel on contiguous tensors, whose body runs for i below `count`. A thread takes `each`."""
     cupy = importlib.import_module("cupy")
     names = "".join(f"constexpr auto {name} = {value};" for name, value in constants.items())
     source = f"""

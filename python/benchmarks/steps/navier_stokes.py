@@ -12,7 +12,7 @@ from .common import AXES, Launch, Step, Ways, kernel, wavenumbers
 
 STAGES = ((0, 1 / 3), (-5 / 9, 15 / 16), (-153 / 128, 8 / 15))  # Williamson's low-storage scheme
 
-# For each kept mode. `state` holds the velocity and its curl, and like `force` has ROWS x ROWS x ROW modes a field.
+# For each kept mode. `state` holds the velocity and its curl. Each field has ROWS x ROWS x ROW modes.
 UPDATE = """
     constexpr int side = 2 * K + 1, kept = side * side * (K + 1), stored = ROWS * ROWS * ROW;
     const int kz = (i / (K + 1) / side + K) % side - K, ky = (i / (K + 1) + K) % side - K, kx = i % (K + 1);

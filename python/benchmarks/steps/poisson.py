@@ -1,8 +1,9 @@
 """The pressure of a flow between walls: a second-order Laplacian on cell centres, inverted mode by mode.
 
-Without cosine transforms, one uses Makhoul's method (IEEE Trans. ASSP 28, 1980). Put the even points first and
-the odd ones after them in reverse. With V their FFT and w = exp(-i pi k / 2N), w V[k] + conj(w) V[N - k] is
-cosine mode k, and the difference is -i times mode N - k. Sines are the cosines of data with alternating signs.
+Without cosine transforms, one uses Makhoul's method (IEEE Trans. ASSP 28, 1980). Put the even points first
+and the odd ones after them in reverse. With V their FFT and w = exp(-i pi k / 2N), w V[k] + conj(w) V[N - k]
+is cosine mode k, and the difference is -i times mode N - k. Sines are the cosines of data whose signs
+alternate.
 """
 
 import math
@@ -18,11 +19,14 @@ from .common import AXES, Step, Ways, kernel
 PLACES = """
     const int x = i % (NX / 4), y = i / (NX / 4) % NY, z = i / (NX / 4 * NY);
     const auto place = [](int j, int n) { return j % 2 ? n - 1 - j / 2 : j / 2; };
-    const int row = (place(z, NZ) * NY + place(y, NY)) * (NX / 2), even = row + x, odd = row + NX / 2 - 1 - x;"""
+    const int row = (place(z, NZ) * NY + place(y, NY)) * (NX / 2);
+    const int even = row + x, odd = row + NX / 2 - 1 - x;"""
 IN_A_BOX = """
     constexpr int H = NX / 2 + 1;
     const int x = i % H, y = i / H % (NY / 2 + 1), z = i / H / (NY / 2 + 1);
-    const auto at = [&](int c) { return ((c & 1 ? NZ - z : z) % NZ * NY + (c & 2 ? NY - y : y) % NY) * H + x; };
+    const auto at = [&](int c) {
+      return ((c & 1 ? NZ - z : z) % NZ * NY + (c & 2 ? NY - y : y) % NY) * H + x;
+    };
     c64 w[4], corner[8];
     const auto sums_and_differences = [&] {
       for (int bit = 1; bit < 8; bit *= 2) {

@@ -1,5 +1,6 @@
 """A transform as autograd, torch.func and torch.compile each need to see it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -19,17 +20,22 @@ _OVERLOAD = "v3"
 _ADJOINT = {"r2c": "c2r", "c2r": "r2c", "c2c": "ic2c", "ic2c": "c2c"}
 
 
-def register(name: str, schema: str, run: Any, fake: Any, function: Any) -> Any:
-    """Defines an operator with the gradient of an autograd function, and returns it.
+def register(
+    name: str, schema: str, run: Any, fake: Any, function: Any = None, tags: Sequence[Any] = ()
+) -> Any:
+    """Defines an operator, with the gradient of an autograd function if it has one, and returns it.
 
     torch.library.custom_op would import the compiler at the first call, which takes seconds.
     """
     qualified = f"{NAMESPACE}::{name}.{_OVERLOAD}"
     # Any strides will do. Inductor would otherwise restore the traced ones, and cannot copy complex values.
-    torch.library.define(qualified, schema, tags=(torch.Tag.pt2_compliant_tag, torch.Tag.flexible_layout))
+    torch.library.define(
+        qualified, schema, tags=(torch.Tag.pt2_compliant_tag, torch.Tag.flexible_layout, *tags)
+    )
     torch.library.impl(qualified, "default", run)
     torch.library.register_fake(qualified, fake)
-    torch.library.register_autograd(qualified, function.backward, setup_context=function.save)
+    if function:
+        torch.library.register_autograd(qualified, function.backward, setup_context=function.save)
     return getattr(getattr(getattr(torch.ops, NAMESPACE), name), _OVERLOAD)
 
 
@@ -56,7 +62,7 @@ class _Eager(torch.autograd.Function):
         return _adjoint(gradients[0], ctx.transform), None
 
 
-def _transform_of(kind: str, axes: Any, grid: Any, signal: Any, modes: Any, *rest: Any) -> Transform:
+def transform_of(kind: str, axes: Any, grid: Any, signal: Any, modes: Any, *rest: Any) -> Transform:
     return Transform(kind, tuple(axes), tuple(grid), tuple(signal), tuple(modes), *rest)
 
 
@@ -65,12 +71,12 @@ class _General(torch.autograd.Function):
 
     @staticmethod
     def forward(x: Tensor, *transform: Any) -> Tensor:
-        result: Tensor = _operator(x, *transform)
+        result: Tensor = operator(x, *transform)
         return result
 
     @staticmethod
     def save(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-        ctx.transform = _transform_of(*inputs[1:])
+        ctx.transform = transform_of(*inputs[1:])
 
     setup_context = save
 
@@ -87,16 +93,16 @@ class _General(torch.autograd.Function):
         _: Any, mapped: tuple[Any, ...], x: Tensor, kind: str, axes: Any, *rest: Any
     ) -> tuple[Tensor, int]:
         shifted = [axis + 1 for axis in axes]
-        return apply(x.movedim(mapped[0], 0), _transform_of(kind, shifted, *rest)), 0
+        return apply(x.movedim(mapped[0], 0), transform_of(kind, shifted, *rest)), 0
 
 
 def _run(x: Tensor, *transform: Any) -> Tensor:
     x = state.resolved(x)
-    return route_for(x, _transform_of(*transform)).run(x).contiguous()
+    return route_for(x, transform_of(*transform)).run(x).contiguous()
 
 
 def _fake(x: Tensor, *arguments: Any) -> Tensor:
-    transform = _transform_of(*arguments)
+    transform = transform_of(*arguments)
     return x.new_empty(transform.output_shape(x.shape), dtype=transform.output_dtype(x.dtype))
 
 
@@ -104,7 +110,7 @@ _SCHEMA = (
     "(Tensor x, str kind, int[] axes, SymInt[] grid, SymInt[] signal, SymInt[] modes, "
     "float power, bool adjoint) -> Tensor"
 )
-_operator = register("transform", _SCHEMA, _run, _fake, _General)
+operator = register("transform", _SCHEMA, _run, _fake, _General)
 
 
 def follow(route: Route, x: Tensor) -> Tensor:
@@ -122,6 +128,6 @@ def apply(x: Tensor, transform: Transform) -> Tensor:
         return follow(route_for(x, transform), x)
     if state.is_exporting():  # the program must load without us
         return by_torch(x, transform)
-    call: Any = _operator if torch.compiler.is_compiling() else _General.apply
+    call: Any = operator if torch.compiler.is_compiling() else _General.apply
     result: Tensor = call(x, *transform)
     return result

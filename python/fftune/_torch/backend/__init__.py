@@ -1,0 +1,1 @@
+"""The backend "fftune" of torch.compile. `entry` lists its passes in their order."""

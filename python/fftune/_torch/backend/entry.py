@@ -1,0 +1,104 @@
+"""What torch.compile calls: Inductor, with our passes over each graph that autograd hands it."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch._functorch import config as autograd_config
+from torch._inductor import list_mode_options
+from torch._inductor.compile_fx import compile_fx, compile_fx_inner
+from torch.fx import Graph, GraphModule, Node
+
+from . import capture, fusion, leftovers, report, shifts, trimming
+from .graphs import is_dense, is_static, source_of, transforms, until_mutation, value
+
+_PASSES = (
+    trimming.hoist_crops,
+    trimming.trim_input,
+    trimming.trim_output,
+    shifts.absorb_half_shifts,
+    fusion.fuse_filter,
+    fusion.fuse_transform,
+)
+
+
+def _attempt(rewrite: Callable[[Node], None], node: Node) -> None:
+    """A pass adds its nodes before it redirects any use, so one that fails leaves the graph right."""
+    try:
+        rewrite(node)
+    except Exception as error:
+        report.failed(node, error)
+
+
+def _fuse(graph: Graph) -> None:
+    graph.eliminate_dead_code()
+    for node in transforms(graph):
+        if not (is_static(node) and is_static(source_of(node))):
+            report.left(node, [(node, "has a dynamic shape")])
+    for rewrite in _PASSES:
+        for node in transforms(graph):
+            if (
+                node.users
+                and is_static(node)
+                and is_static(source_of(node))
+                and node in until_mutation(graph)
+            ):
+                _attempt(rewrite, node)
+                graph.eliminate_dead_code()
+
+
+def _free_gaps(output: Node) -> None:
+    """Or Inductor would copy a cropped result back into the strides of the whole."""
+    results: Any = output.args[0]
+    output.meta["user_visible_output_idxs"] = [
+        index
+        for index in output.meta.get("user_visible_output_idxs", ())
+        if not is_static(results[index]) or is_dense(value(results[index]))
+    ]
+
+
+def _compile_functional(module: GraphModule, *args: Any, **kwargs: Any) -> Any:
+    graph = module.graph
+    _free_gaps(graph.find_nodes(op="output")[0])
+    _fuse(graph)
+    for node in leftovers.complex_chains(graph):
+        _attempt(leftovers.lower_to_pairs, node)
+    for part in module.modules():
+        if isinstance(part, GraphModule):
+            leftovers.decompose(part.graph)
+            part.graph.eliminate_dead_code()
+            part.graph.lint()
+            part.recompile()
+    return compile_fx_inner(module, *args, **kwargs)
+
+
+class _Backend:
+    __name__ = "fftune"
+
+    def __call__(
+        self,
+        module: GraphModule,
+        inputs: Sequence[Any],
+        mode: str | None = None,
+        options: dict[str, Any] | None = None,
+        name: str | None = None,
+    ) -> Any:
+        """`mode` and `options` are Inductor's."""
+        patches = dict(list_mode_options(mode)) if mode else {}
+        patches.update({key.replace("-", "_"): setting for key, setting in (options or {}).items()})
+        inductor = functools.partial(compile_fx, module, inputs, config_patches=patches)
+        if not capture.take_transforms(module):
+            return inductor()
+        # That cache's key knows nothing of our passes. Inductor's own comes after them, and stays on.
+        with autograd_config.patch(enable_autograd_cache=False, enable_remote_autograd_cache=False):
+            return inductor(inner_compile=_compile_functional, decompositions=leftovers.decompositions())
+
+    def reset(self) -> None:
+        if torch.cuda.is_initialized():
+            from torch._inductor.cudagraph_trees import reset_cudagraph_trees
+
+            reset_cudagraph_trees()
+
+
+backend = _Backend()
