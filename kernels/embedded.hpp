@@ -15,7 +15,7 @@ struct DeviceHeader {
   std::string_view digest;  // of the GPU's code
 };
 
-extern const DeviceHeader kHostThreadHeader, kPreludeHeader, kBulkHeader, kMatrixHeader, kVocabularyHeader,
-    kOperandsHeader;
+extern const DeviceHeader kHostThreadHeader, kPreludeHeader, kBulkHeader, kClusterHeader, kMatrixHeader,
+    kVocabularyHeader, kOperandsHeader;
 
 }  // namespace fftune

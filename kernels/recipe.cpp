@@ -70,7 +70,7 @@ std::string in_words(const Recipe& recipe) {
                         fmt::join(stages, ", then "));
   }
   if (recipe.chunked())
-    text += fmt::format(" The passes overlap, on chunks of {} of the batch.", recipe.schedules[0].chunk);
+    text += fmt::format(" The passes run together, on chunks of {} of the batch.", recipe.schedules[0].chunk);
   return text;
 }
 
@@ -95,7 +95,8 @@ Draft draft_program(const Workload& workload, const Recipe& recipe, const Device
   const bool chunked = recipe.chunked();
   if (chunked && !decomposition.can_be_chunked)
     refuse(fmt::format("'{}' cannot run in chunks", recipe.decomposition));
-  if (decomposition.workspace_bytes(workload.batch, recipe.schedules[0].chunk) > limits.workspace_limit)
+  if (decomposition.workspace_bytes(workload.batch, recipe.schedules[0].chunk, recipe.schedules[0].overlap) >
+      limits.workspace_limit)
     refuse(fmt::format("the recipe's workspace exceeds the limit of {} bytes", limits.workspace_limit));
   Draft draft{{.workspace_per_item = decomposition.workspace_per_item}};
   for (const bool aligned : {true, false}) {

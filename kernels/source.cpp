@@ -6,8 +6,8 @@ namespace fftune {
 namespace {
 
 std::string with_headers(std::string kernel, std::string_view DeviceHeader::* form) {
-  for (const DeviceHeader& header :
-       {kHostThreadHeader, kPreludeHeader, kBulkHeader, kMatrixHeader, kVocabularyHeader, kOperandsHeader}) {
+  for (const DeviceHeader& header : {kHostThreadHeader, kPreludeHeader, kBulkHeader, kClusterHeader,
+                                     kMatrixHeader, kVocabularyHeader, kOperandsHeader}) {
     for (size_t at = 0; (at = kernel.find(header.line, at)) != std::string::npos;)
       kernel.replace(at, header.line.size(), header.*form);
   }

@@ -7,7 +7,7 @@
 #include "runtime/support/cuda.hpp"
 #include "runtime/support/failure.hpp"
 
-fftune_status fftune_planner3_make(const fftune::PlannerCall* call) {
+fftune_status fftune_planner4_make(const fftune::PlannerCall* call) {
   using namespace fftune;
   fftune_status status = FFTUNE_OK;
   std::string answer;
@@ -17,7 +17,7 @@ fftune_status fftune_planner3_make(const fftune::PlannerCall* call) {
                                                         .gpu = current_device().model,
                                                         .pointwise = compile_pointwise(workload)}
                                                 : plan_on_demand(workload, *make_gpu_workbench(*call),
-                                                                 Markers(call->markers))});
+                                                                 Markers(call->markers), call->rival)});
   } catch (const Failure& failure) {
     status = failure.status();
     answer =
@@ -30,8 +30,8 @@ fftune_status fftune_planner3_make(const fftune::PlannerCall* call) {
   return status;
 }
 
-const char* fftune_planner3_generator() { return fftune::kGeneratorDigest.data(); }
+const char* fftune_planner4_generator() { return fftune::kGeneratorDigest.data(); }
 
-int fftune_planner3_try_features(int count, char** arguments) {
+int fftune_planner4_try_features(int count, char** arguments) {
   return fftune::try_features({arguments + 1, arguments + count});
 }

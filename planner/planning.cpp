@@ -9,7 +9,18 @@
 
 namespace fftune {
 
-Entry plan_on_demand(const Workload& workload, Workbench& bench, const Markers& markers) {
+namespace {
+
+std::vector<Recipe> if_readable(std::string_view recipe) try {
+  return std::vector(recipe.empty() ? 0 : 1, parse_recipe(recipe));
+} catch (const Failure&) {  // a later release wrote it
+  return {};
+}
+
+}  // namespace
+
+Entry plan_on_demand(const Workload& workload, Workbench& bench, const Markers& markers,
+                     std::string_view rival) {
   LocalLab lab(workload, bench, markers);
   const DeviceLimits& limits = lab.limits();
   const SearchSpace space{
@@ -33,7 +44,7 @@ Entry plan_on_demand(const Workload& workload, Workbench& bench, const Markers& 
   if (space.ranking.empty()) return left_to_cufft(why_none_ranks(workload, limits));
 
   bench.work(lab.part(), [](Device&) {});  // so that nothing is compiled where there is no room to check it
-  const Ruling ruling = search_and_race(trials, space, kOnDemandEffort);
+  const Ruling ruling = search_and_race(trials, space, kOnDemandEffort, {}, if_readable(rival));
   if (!ruling.failure.empty()) throw Failure(FFTUNE_ERROR_NO_PLAN, ruling.failure);
   if (!ruling.none_of_ours.empty()) {
     if (!workload.code) throw Failure(FFTUNE_ERROR_NO_PLAN, ruling.none_of_ours);

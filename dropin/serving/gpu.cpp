@@ -127,7 +127,8 @@ class CudaGpu final : public Gpu {
                              .device = device.ordinal}};
     std::string& note = offer.handling.note;
     if (plans_ >= kMaxPlans) refuse("fftune holds no more than " + std::to_string(kMaxPlans) + " plans");
-    const fftune_options options{.on_demand = landlord ? FFTUNE_ON_DEMAND_ALLOWED : FFTUNE_ON_DEMAND_STORED};
+    const fftune_options options{.on_demand =
+                                     landlord ? FFTUNE_ON_DEMAND_OWN_BATCH : FFTUNE_ON_DEMAND_STORED};
     // Nothing is loaded until the evidence has been weighed.
     const Choice choice = choose(
         {nullptr, workload, options, device.model, device.shared_bytes_per_block, workspace_limit, landlord},
@@ -141,10 +142,11 @@ class CudaGpu final : public Gpu {
       offer.handling.served = true;
       note = quality(choice.source);
       ++plans_;
+      if (choice.reason == FFTUNE_REASON_NEAR_BATCH) offer.prospect = Offer::Prospect::plan;
     } else if (choice.reason == FFTUNE_REASON_CUFFT_WON) {
       if (!landlord && choice.entry && choice.entry->evidence.on_demand)
         offer.prospect = Offer::Prospect::lapsed_verdict;
-    } else if (choice.reason >= FFTUNE_REASON_NOT_STORED) {
+    } else if (choice.reason >= FFTUNE_REASON_NOT_STORED && choice.reason != FFTUNE_REASON_NEAR_BATCH) {
       offer.prospect = Offer::Prospect::plan;
       note = landlord ? choice.obstacle : "it had no plan yet";
     }

@@ -50,12 +50,15 @@ void Shapes::want(Shape& shape) {
 void Shapes::note_call(Shape& shape, CUstream_st* stream) noexcept try {
   visits_.admit(stream);
   if (!shape.hopeful_.load(std::memory_order_relaxed)) return;
+  // The plan of a near batch serves for the whole run, so that a graph which is captured again keeps its
+  // kernels.
+  const bool borrowed = shape.offer().plan != nullptr;
   if (gpu_.capturing(stream)) {  // nothing tells how often a graph will run
-    shape.captured_on_cufft_ = true;
+    if (!borrowed) shape.captured_on_cufft_ = true;
     want(shape);
   } else if (--shape.calls_to_go_ == 0) {
     want(shape);
-    plan_beside(shape);
+    if (!borrowed) plan_beside(shape);
   }
 } catch (const std::exception&) {
   return;  // a call that CUDA will refuse is no time to plan

@@ -14,6 +14,7 @@ FFTUNE_DEVICE void sync_block() { running->yield(running, HostStop::block_barrie
 FFTUNE_DEVICE void sync_warp() { running->yield(running, HostStop::warp_barrier); }
 FFTUNE_DEVICE void sync_cluster() { running->yield(running, HostStop::cluster_barrier); }
 FFTUNE_DEVICE void meet_cluster() { sync_cluster(); }
+FFTUNE_DEVICE void publish_to_cluster() { sync_cluster(); }
 FFTUNE_DEVICE void trap() { __builtin_trap(); }
 FFTUNE_DEVICE char* shared_memory() { return running->shared; }
 FFTUNE_DEVICE void await_predecessor() {}

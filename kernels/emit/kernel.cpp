@@ -40,10 +40,24 @@ fftune_pass({parameters}) {{
 }}
 )";
 
+// With `overlap`, the first pass waits for no launch. CUDA's documents give the order that this needs:
+// 1. Launch 0 is an ordinary one, so all earlier work in the stream is complete and visible before it starts.
+//    The first pass reads nothing newer, as batch items are independent.
+// 2. A launch starts only when every block of the one before has signalled or ended (PTX, griddepcontrol).
+// 3. Every launch has blocks of later passes. They signal only after their wait, which ends when the launch
+//    before them is complete and its accesses have been performed.
+// So launch r starts after launch r - 2 is complete. That was the last to use the part of the workspace which
+// r's first pass writes, since there is room for one more chunk than there are passes.
+std::string dispatch_of(bool overlap, size_t pass) {
+  return !overlap    ? ""
+         : pass == 0 ? "    admit_successor();\n"
+                     : "    await_predecessor();\n    admit_successor();\n";
+}
+
 // Takes the pass's blocks from among those of the passes that are left, evenly spread. The workspace has room
 // for one chunk for each pass, and a pass addresses it as if it held the whole batch.
 constexpr std::string_view kBranch = R"(  if (const unsigned before = {before}; {mine}) {{
-    const int first = (round - {behind}) * chunk;
+{dispatch}    const int first = (round - {behind}) * chunk;
     char* const workspace = ring + ((round - {behind}) % {depth} * chunk - first) * {item_bytes}LL;
     const auto* const table = reinterpret_cast<const pass{number}::Complex*>(constants + {constants});
     if (first < 0 || first + member >= batch) return await_predecessor();
@@ -170,11 +184,11 @@ Kernel emit_chunked_kernel(const std::vector<Pass>& passes, std::vector<Schedule
   if (!sites.empty()) std::ranges::copy(operand_parameters(sites[0]->workload), std::back_inserter(own));
   Step step = step_for(schedules[0], limits, own);
   step.grid = {.blocks_per_group = left};
-  step.chunks = {schedules[0].chunk, std::ssize(passes)};
+  step.chunks = {schedules[0].chunk, std::ssize(passes), schedules[0].overlap};
   std::string functions, branches, constants;
   for (size_t p = 0; p < passes.size(); ++p) {
     const Pass& pass = passes[p];
-    const PassCode code = write_pass(pass, schedules[p], limits, "number");
+    const PassCode code = write_pass(pass, schedules[p], limits, "number", !step.chunks.overlap);
     const int64_t count = grid_of(pass, schedules[p].tile).blocks(1);
     const Parameters parameters = parameters_of(pass, schedules[p]);
     functions += fmt::format(kPassOfMany, arg("number", p + 1), arg("prelude", code.prelude),
@@ -182,11 +196,12 @@ Kernel emit_chunked_kernel(const std::vector<Pass>& passes, std::vector<Schedule
     const auto share = [&](const char* of) {
       return fmt::format("{} * {}{} / {}U", of, count, count * left >> 32 ? "ULL" : "U", left);
     };
-    branches +=
-        fmt::format(kBranch, arg("before", share("place")), arg("mine", share("(place + 1)") + " > before"),
-                    arg("behind", p), arg("depth", passes.size()), arg("item_bytes", workspace_stride(pass)),
-                    arg("number", p + 1), arg("values", listed(parameters, value_of)),
-                    arg("constants", constants.size()), arg("count", count));
+    branches += fmt::format(
+        kBranch, arg("before", share("place")), arg("mine", share("(place + 1)") + " > before"),
+        arg("behind", p), arg("depth", step.chunks.room()),
+        arg("dispatch", dispatch_of(step.chunks.overlap, p)), arg("item_bytes", workspace_stride(pass)),
+        arg("number", p + 1), arg("values", listed(parameters, value_of)), arg("constants", constants.size()),
+        arg("count", count));
     left -= count;
     constants += code.constants;
     constants.resize(round_up(std::ssize(constants), kWorkspaceAlignment));

@@ -14,7 +14,7 @@
 namespace fftune {
 namespace {
 
-constexpr std::array kLoadSuffixes{"", ".cs", ".cg.L2::256B"};
+constexpr std::array kLoadSuffixes{"", ".cs", ".cg.L2::256B", ".L2::128B"};
 constexpr std::array kStoreSuffixes{"", ".cs"};
 
 constexpr std::string_view kBody = R"(  if (trigger == {start}) admit_successor();
@@ -22,18 +22,18 @@ constexpr std::string_view kBody = R"(  if (trigger == {start}) admit_successor(
   auto* const cells = reinterpret_cast<Cell*>(shared_memory());
   const unsigned thread = thread_index();
   const unsigned block = {block};
-{setup}  await_predecessor();
-{factors}{stages})";
+{setup}{wait}{factors}{stages})";
 
 const char* type_of(const Port& port) { return port.real ? "Real" : "Complex"; }
 
 std::string write_prelude(const Pass& pass, const Schedule& schedule) {
   return fmt::format(
-      "#define FFTUNE_LOAD_HINT \"{}\"\n#define FFTUNE_STORE_HINT \"{}\"\n{}{}{}{}\nusing Cell = {};\n",
+      "#define FFTUNE_LOAD_HINT \"{}\"\n#define FFTUNE_STORE_HINT \"{}\"\n{}{}{}{}{}\nusing Cell = {};\n",
       kLoadSuffixes.at(static_cast<size_t>(schedule.load)),
       kStoreSuffixes.at(static_cast<size_t>(schedule.store)), kPreludeHeader.line,
-      schedule.bulk ? kBulkHeader.line : "", pass.matrix ? kMatrixHeader.line : "",
-      pass.hooks().empty() ? "" : kOperandsHeader.line, pass.has_real_cells() ? "Real" : "Complex");
+      schedule.bulk ? kBulkHeader.line : "", pass.cluster > 1 && !pass.transposed ? kClusterHeader.line : "",
+      pass.matrix ? kMatrixHeader.line : "", pass.hooks().empty() ? "" : kOperandsHeader.line,
+      pass.has_real_cells() ? "Real" : "Complex");
 }
 
 // Left alone, the assembler moves the wait to the kernel's first line, and all arithmetic after it.
@@ -47,9 +47,10 @@ std::string write_priming(const Pass& pass, Declarations& indices) {
   return fmt::format("  compute_now({}, trigger >> 8);\n", bits);
 }
 
-// Between this stage and the next.
-const char* barrier_after(const KernelParts& kernel, size_t stage) {
-  if (kernel.tiling.stages[stage + 1].blocks > 1) return "  sync_cluster();\n";
+// Between this stage and the next. Only the last stage reaches into other blocks.
+const char* barrier_after(const KernelParts& kernel, size_t stage, bool forward) {
+  if (kernel.tiling.stages[stage + 1].blocks > 1)
+    return forward ? "  publish_to_cluster();\n" : "  sync_cluster();\n";
   return exchange_stays_in_warp(kernel.tiling, kernel.schedule, stage) ? "  sync_warp();\n"
                                                                        : "  sync_block();\n";
 }
@@ -65,7 +66,8 @@ std::string write_stages(KernelParts& kernel, const std::string& block) {
   if (kernel.schedule.bulk && transposed) text += kernel.access.bulk_load() + "  await_bulk(barrier);\n";
   for (size_t step = 0; step < count; ++step) {
     const size_t number = stage_at(step);
-    if (step > 0) text += barrier_after(kernel, std::min(number, stage_at(step - 1)));
+    if (step > 0)
+      text += barrier_after(kernel, std::min(number, stage_at(step - 1)), number > stage_at(step - 1));
     if (step + 1 == count) {
       text += fmt::format("  if (trigger == {}) admit_successor();\n", static_cast<int>(Trigger::last_stage));
     }
@@ -96,7 +98,7 @@ std::string write_bulk_barrier(const Pass& pass, const Schedule& schedule, int64
 }  // namespace
 
 PassCode write_pass(const Pass& pass, const Schedule& schedule, const DeviceLimits& limits,
-                    const std::string& block) {
+                    const std::string& block, bool waits) {
   Tiling tiling(pass, schedule.stages, schedule.tile);
   if (!fits(pass, schedule, tiling, limits)) refuse("the recipe does not fit this GPU's limits");
   const SharedLayout layout = lay_out(tiling, pass.cell_bytes(), room_for_cells(pass, schedule, limits));
@@ -115,11 +117,12 @@ PassCode write_pass(const Pass& pass, const Schedule& schedule, const DeviceLimi
                          type_of(pass.port(place)));
   if (const auto sites = pass.hooks(); !sites.empty()) ports += operand_variables(sites[0]->workload);
   using fmt::arg;
-  return {write_prelude(pass, schedule),
-          fmt::format(kBody, arg("start", static_cast<int>(Trigger::start)), arg("ports", ports),
-                      arg("factors", kernel.preloaded_factors.text()), arg("block", block),
-                      arg("setup", setup), arg("stages", stages)),
-          kernel.constants.bytes(), static_cast<int>(shared)};
+  return {
+      write_prelude(pass, schedule),
+      fmt::format(kBody, arg("start", static_cast<int>(Trigger::start)), arg("ports", ports),
+                  arg("factors", kernel.preloaded_factors.text()), arg("block", block), arg("setup", setup),
+                  arg("wait", waits ? "  await_predecessor();\n" : ""), arg("stages", stages)),
+      kernel.constants.bytes(), static_cast<int>(shared)};
 }
 
 }  // namespace fftune

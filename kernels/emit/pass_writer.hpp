@@ -19,6 +19,6 @@ struct PassCode {
 // `block` is an expression for the block's number within the pass. Throws FFTUNE_ERROR_ARGUMENT if the
 // schedule does not suit the pass or exceeds the limits.
 PassCode write_pass(const Pass& pass, const Schedule& schedule, const DeviceLimits& limits,
-                    const std::string& block);
+                    const std::string& block, bool waits = true);
 
 }  // namespace fftune

@@ -29,7 +29,8 @@ Value RoundText::preloaded(const std::string& expression, bool real) {
 }
 
 Value RoundText::constant(const Index& at) {
-  Declarations& scope = kernel_.schedule.early && stage_.prime < 0 ? kernel_.early_twiddles : twiddles_;
+  const bool early = kernel_.schedule.early && stage_.prime < 0 && !stage_.held.empty();  // see own_indices
+  Declarations& scope = early ? kernel_.early_twiddles : twiddles_;
   return math.complex_input(
       scope.declare("Complex", fmt::format("load_constant({})", kernel_.indices.pointer("table", at))));
 }

@@ -30,8 +30,8 @@ constexpr std::array kFamilies{
 
 }  // namespace
 
-size_t Decomposition::workspace_bytes(int64_t batch, int64_t chunk) const {
-  const Step step{.chunks = {chunk, std::ssize(passes)}};
+size_t Decomposition::workspace_bytes(int64_t batch, int64_t chunk, bool overlap) const {
+  const Step step{.chunks = {chunk, std::ssize(passes), overlap}};
   return Program{{{.steps = {step}}}, workspace_per_item}.workspace_bytes(batch);
 }
 

@@ -26,7 +26,7 @@ struct Decomposition {
   std::string name() const { return variant.empty() ? family : family + " " + variant; }
   const Pass& widest() const { return *std::ranges::max_element(passes, {}, &Pass::cluster); }  // in blocks
   // As its program counts them, in chunks of this many items or, for 0, in one piece.
-  size_t workspace_bytes(int64_t batch, int64_t chunk) const;
+  size_t workspace_bytes(int64_t batch, int64_t chunk, bool overlap = false) const;
 };
 
 // The workloads that a family can take.

@@ -18,7 +18,7 @@ constexpr int kMaxCellsPerThread = 96;  // over all rounds of a stage; bounds th
 constexpr int kMaxTile = 256;
 constexpr int kMostEvenBlocks = 4;  // for each SM; with more, one extra block matters little
 constexpr int kMaxAhead = 4096;
-constexpr double kCrowdedL2 = 0.3;  // below this share, cache hints change nothing
+constexpr double kCrowdedL2 = 0.3;  // below this share, cache hints change nothing in a warm run
 constexpr int kMinRunBytes = 32;
 constexpr int kRoomyTileCells = 4096;  // a tile grows beyond this only to widen its runs
 constexpr int kWideRunBytes = 256;
@@ -209,6 +209,20 @@ std::vector<Candidate> ranked_candidates(const Pass& pass, int64_t batch, const 
   return candidates;
 }
 
+std::vector<Schedule> hint_neighbours(const Pass& pass, const Schedule& schedule) {
+  std::vector<Schedule> found;
+  if (!(schedule.bulk && pass.transposed)) {
+    for (const LoadHint hint : {LoadHint::cached, LoadHint::streaming, LoadHint::wide})
+      found.emplace_back(schedule).load = hint;
+  }
+  if (!(schedule.bulk && !pass.transposed)) {
+    for (const StoreHint hint : {StoreHint::cached, StoreHint::streaming})
+      found.emplace_back(schedule).store = hint;
+  }
+  std::erase(found, schedule);
+  return found;
+}
+
 std::vector<Schedule> kernel_neighbours(const Pass& pass, int64_t batch, const Schedule& schedule,
                                         const DeviceLimits& limits) {
   std::vector<Schedule> found;
@@ -226,13 +240,9 @@ std::vector<Schedule> kernel_neighbours(const Pass& pass, int64_t batch, const S
   const bool beyond_l2 = demand.memory > 0;
 
   if (demand.share_of_l2 > kCrowdedL2) {
-    if (!(schedule.bulk && pass.transposed)) {
-      for (const LoadHint hint : {LoadHint::cached, LoadHint::streaming}) offer(&Schedule::load, hint);
-      if (beyond_l2) offer(&Schedule::load, LoadHint::prefetching);
-    }
-    if (!(schedule.bulk && !pass.transposed)) {
-      for (const StoreHint hint : {StoreHint::cached, StoreHint::streaming}) offer(&Schedule::store, hint);
-    }
+    found = hint_neighbours(pass, schedule);
+    std::erase_if(found, [&](const Schedule& next) { return next.load == LoadHint::wide; });
+    if (beyond_l2 && !(schedule.bulk && pass.transposed)) offer(&Schedule::load, LoadHint::prefetching);
   }
   if (beyond_l2) {
     const int usual = usual_ahead(pass, tiling, limits);
@@ -266,7 +276,9 @@ std::vector<Schedule> kernel_neighbours(const Pass& pass, int64_t batch, const S
 std::vector<Schedule> launch_neighbours(const Pass& pass, const Schedule& schedule,
                                         const DeviceLimits& limits) {
   std::vector<Schedule> found;
-  if (limits.has_dependent_launch()) {
+  if (limits.has_dependent_launch() && schedule.chunk > 0)
+    found.emplace_back(schedule).overlap = !schedule.overlap;
+  if (limits.has_dependent_launch() && !schedule.overlap) {
     for (const Trigger trigger : {Trigger::end, Trigger::start, Trigger::last_stage}) {
       found.emplace_back(schedule).trigger = trigger;
     }

@@ -19,11 +19,14 @@ struct Candidate {
 std::vector<Candidate> ranked_candidates(const Pass& pass, int64_t batch, const DeviceLimits& limits,
                                          size_t count, int chunked_threads = 0);
 
+// Schedules with one other cache hint.
+std::vector<Schedule> hint_neighbours(const Pass& pass, const Schedule& schedule);
+
 // Schedules one step away that need another kernel.
 std::vector<Schedule> kernel_neighbours(const Pass& pass, int64_t batch, const Schedule& schedule,
                                         const DeviceLimits& limits);
 
-// Schedules that launch the same kernel another way.
+// Schedules that launch the same passes another way.
 std::vector<Schedule> launch_neighbours(const Pass& pass, const Schedule& schedule,
                                         const DeviceLimits& limits);
 

@@ -55,8 +55,8 @@ void rank(std::vector<RankedDecomposition>& all, const auto& candidates_for) {
 }
 
 bool within_limit(const Decomposition& decomposition, int64_t batch, int64_t chunk,
-                  const DeviceLimits& limits) {
-  return decomposition.workspace_bytes(batch, chunk) <= limits.workspace_limit;
+                  const DeviceLimits& limits, bool overlap = false) {
+  return decomposition.workspace_bytes(batch, chunk, overlap) <= limits.workspace_limit;
 }
 
 // The largest chunk up to `wanted` whose workspace is within the limit, or 0.
@@ -105,7 +105,11 @@ std::vector<RankedDecomposition> in_chunks(const std::vector<RankedDecomposition
   });
   for (RankedDecomposition& one : found) {
     one.cycles = cycles_of(one);
-    for (Candidate& first : one.candidates.front()) first.schedule.chunk = chunk_of(one);
+    for (Candidate& first : one.candidates.front()) {
+      first.schedule.chunk = chunk_of(one);
+      first.schedule.overlap = limits.has_dependent_launch() &&
+                               within_limit(one.decomposition, batch, chunk_of(one), limits, true);
+    }
     // In a kernel of several passes, only the first can prefetch.
     for (std::vector<Candidate>& later : one.candidates | std::views::drop(1)) {
       for (Candidate& candidate : later) candidate.schedule.ahead = 0;
@@ -167,7 +171,8 @@ std::vector<Schedule> neighbours(const Decomposition& decomposition, const Recip
     if (pass > 0) return found;
   }
   for (Schedule& next : launch_neighbours(decomposition.passes[pass], schedule, limits)) {
-    if (within_limit(decomposition, batch, next.chunk, limits)) found.push_back(std::move(next));
+    if (within_limit(decomposition, batch, next.chunk, limits, next.overlap))
+      found.push_back(std::move(next));
   }
   return found;
 }

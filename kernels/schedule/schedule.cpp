@@ -13,7 +13,7 @@
 namespace fftune {
 namespace {
 
-constexpr std::array<std::string_view, 3> kLoadHints{"cached", "streaming", "prefetching"};
+constexpr std::array<std::string_view, 4> kLoadHints{"cached", "streaming", "prefetching", "wide"};
 constexpr std::array<std::string_view, 2> kStoreHints{"cached", "streaming"};
 constexpr std::array<std::string_view, 3> kTriggers{"end", "start", "last"};
 constexpr std::string_view kLeftOut = "-";
@@ -36,6 +36,7 @@ void for_each_knob(const Visitor& visit) {
   visit("trigger", &Schedule::trigger, kTriggers);
   visit("carveout", &Schedule::carveout, none);
   visit("chunk", &Schedule::chunk, none);
+  visit("overlap", &Schedule::overlap, none);
 }
 
 int parse_number(std::string_view text) {

@@ -29,7 +29,7 @@ struct Radix {
 // The factors that each stage transforms in registers. A stage without any only moves data.
 using Factoring = std::vector<std::vector<Radix>>;
 
-enum class LoadHint : int { cached, streaming, prefetching };
+enum class LoadHint : int { cached, streaming, prefetching, wide };
 enum class StoreHint : int { cached, streaming };
 // When the next kernel may start to launch. It still waits for this one's results.
 enum class Trigger : int { end, start, last_stage };
@@ -56,6 +56,7 @@ struct Schedule {
   // If not 0 in a recipe's first schedule, one kernel holds all passes. It is launched once for each chunk of
   // this many batch items, and runs each pass a chunk behind the one before.
   int chunk = 0;
+  bool overlap = false;  // beside `chunk`: the first pass does not wait for the launch before
 
   auto operator<=>(const Schedule&) const = default;
 };

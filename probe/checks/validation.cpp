@@ -36,7 +36,8 @@ Workload reference_chunk(const Workload& workload) {
 size_t memory_to_run(const Workload& workload) {
   const int copies = 3 + (workload.code ? 3 : 0);
   size_t bytes = copies * std::max(workload.bytes(workload.spectrum()), workload.bytes(workload.input()));
-  if (workload.walled()) bytes = std::max(bytes, copies * workload.bytes(sequence_transform(workload).output()));
+  if (workload.walled())
+    bytes = std::max(bytes, copies * workload.bytes(sequence_transform(workload).output()));
   for (const Operand& operand : workload.operands()) bytes += operand.bytes;
   return bytes;
 }

@@ -14,6 +14,7 @@ struct Effort {
   size_t first_look;      // schedules timed for each of their passes
   size_t kept;            // decompositions that go on after that
   size_t second_look;     // further schedules for each of their passes
+  size_t runners_up;      // schedules of each pass that are also timed within a whole plan
   size_t leaders;         // plans whose neighbours are tried in the first step of the walk
   int steps;              // of the walk
   size_t finalists;
@@ -24,12 +25,12 @@ struct Effort {
 
 // From least to most.
 constexpr std::array<Effort, 3> kEfforts{{
-    {"quick", 2, 4, 1, 4, 1, 1, 2, false},
-    {"normal", 4, 8, 2, 14, 2, 3, 4, false},
-    {"thorough", 6, 12, 3, 24, 3, 4, 6, true},
+    {"quick", 2, 4, 1, 4, 3, 1, 1, 2, false},
+    {"normal", 4, 8, 2, 14, 3, 2, 3, 4, false},
+    {"thorough", 6, 12, 3, 24, 20, 3, 4, 6, true},
 }};
 
-constexpr Effort kOnDemandEffort{"on demand", 3, 3, 2, 0, 1, 1, 2, false};
+constexpr Effort kOnDemandEffort{"on demand", 3, 3, 2, 0, 3, 1, 1, 2, false};
 
 // Past the end of kEfforts for an unknown name.
 inline const Effort* effort_named(std::string_view name) {

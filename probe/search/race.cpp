@@ -7,7 +7,7 @@ using enum Finalist::Of;
 size_t winner_of(const std::vector<Finish>& race) {
   constexpr double kNoise = 1.02;  // between runs
   double bar = INFINITY;
-  for (const auto& [of, objective_us, worst_us] : race) {
+  for (const auto& [of, objective_us, worst_us, cold_us] : race) {
     if (of == incumbent && std::isfinite(worst_us)) bar = std::min(bar, objective_us);
     if (of == stale_incumbent && std::isfinite(worst_us)) bar = std::min(bar, kNoise * objective_us);
   }
@@ -15,14 +15,25 @@ size_t winner_of(const std::vector<Finish>& race) {
     if (one.objective_us > bar) return INFINITY;
     return one.worst_us * (one.of == cufft ? kClearWin : one.of == stale_incumbent ? kNoise : 1);
   };
-  return std::ranges::min_element(race, {}, score) - race.begin();
+  const Finish& fastest = *std::ranges::min_element(race, {}, score);
+  const auto cold = [&](const Finish& one) -> double {
+    const bool tied = one.of != stale_incumbent && one.worst_us <= kTie * fastest.worst_us &&
+                      one.objective_us <= kTie * std::min(bar, fastest.objective_us);
+    return tied ? one.cold_us : INFINITY;
+  };
+  const Finish& coldest = *std::ranges::min_element(race, {}, cold);
+  const bool decides = std::isfinite(fastest.cold_us) && kClearlyColder * cold(coldest) < fastest.cold_us;
+  return (decides ? &coldest : &fastest) - race.data();
 }
 
 Ruling search_and_race(Trials& trials, const SearchSpace& space, const Effort& effort,
                        std::vector<Finalist> incumbents, const std::vector<Recipe>& renewed) {
   std::vector<Finalist> finalists = std::move(incumbents);
   if (!space.ranking.empty()) {
-    std::vector<Recipe> recipes = search(space, effort, std::bind_front(&Trials::screen, &trials));
+    std::vector<Recipe> recipes = search(space, effort, std::bind_front(&Trials::screen, &trials),
+                                         trials.minds_cold() && effort.steps > 1
+                                             ? ColdScreen(std::bind_front(&Trials::screen_cold, &trials))
+                                             : nullptr);
     for (const Recipe& recipe : renewed) {
       if (std::ranges::count(recipes, recipe) == 0) recipes.push_back(recipe);
     }
@@ -45,7 +56,8 @@ Ruling search_and_race(Trials& trials, const SearchSpace& space, const Effort& e
   }
   std::vector<Finish> race(finalists.size());
   for (size_t f = 0; f < race.size(); ++f)
-    race[f] = {finalists[f].of, microseconds(times[f].objective), microseconds(times[f].worst)};
+    race[f] = {finalists[f].of, microseconds(times[f].objective), microseconds(times[f].worst),
+               times[f].cold_us};
   ruling.number = winner_of(race);
   for (const Trial* needed : {&times[ruling.number].worst, &times.back().objective}) {
     if (needed->outcome != Outcome::ok) return {"could not measure: " + needed->reason};

@@ -14,10 +14,12 @@ struct Finish {
   Finalist::Of of = Finalist::Of::challenger;
   double objective_us = INFINITY;  // where it has no time
   double worst_us = INFINITY;      // over the protocols that it was timed by
+  double cold_us = INFINITY;
 };
 
 // The least worst time wins, but a plan that a user has is not traded for one that is slower at the
 // objective. cuFFT keeps a workload unless it is clearly beaten, and within the noise a stale plan gives way.
+// Of plans that tie with that one, the one that is clearly fastest cold wins.
 size_t winner_of(const std::vector<Finish>& race);
 
 struct Ruling {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 #include "runtime/support/failure.hpp"
@@ -11,7 +12,6 @@ namespace fftune {
 namespace {
 
 constexpr size_t kOutsiderShare = 3;  // a sort that the model does not favour gets a third of the look
-constexpr size_t kRunnersUp = 3;      // of each pass, tried in a whole plan
 constexpr size_t kMaxSeeds = 4;
 constexpr double kGain = 0.995;    // a change counts once it beats this share of the time before
 constexpr double kInReach = 1.08;  // a plan slower than the best by more is not walked from
@@ -66,7 +66,9 @@ class Search {
       const bool favoured = studied_.size() < effort.decompositions;
       const bool new_sort = sorts.insert(ranked.sort()).second;
       if (!favoured && !new_sort) continue;
-      const size_t look = favoured ? effort.first_look : effort.first_look / kOutsiderShare;
+      // A cluster has one pass, so a full look at it costs little.
+      const size_t look =
+          favoured || ranked.clustered() ? effort.first_look : effort.first_look / kOutsiderShare;
       studied_.push_back({&ranked, look, decltype(PassTimes::times)(ranked.candidates.size())});
     }
   }
@@ -89,7 +91,7 @@ class Search {
       recipes.push_back(best);
       for (size_t p = 0; p < passes.times.size() && &passes < std::to_address(kept().end()); ++p) {
         const std::vector<Schedule> ranked = fastest_first(passes.times[p]);
-        for (size_t r = 1; r <= kRunnersUp && r < ranked.size(); ++r)
+        for (size_t r = 1; r <= effort_.runners_up && r < ranked.size(); ++r)
           recipes.push_back(with_schedule(best, p, ranked[r]));
       }
     }
@@ -114,6 +116,38 @@ class Search {
     return {std::isfinite(best.best_time()) ? best.best_recipe() : space_.ranking.front().favourite()};
   }
 
+  // Piles up the hints that make the plan faster cold, and no slower otherwise.
+  Recipe cooled(const Recipe& plan, const ColdScreen& cold) {
+    if (!plans_.contains(plan)) return plan;
+    std::vector<Recipe> twins{plan};
+    for (size_t p = 0; p < plan.schedules.size(); ++p) {
+      for (const Schedule& next :
+           hint_neighbours(ranking_of(plan)->decomposition.passes[p], plan.schedules[p]))
+        twins.push_back(with_schedule(plan, p, next));
+    }
+    const auto tied_by_cold_time = [&](std::vector<Recipe> recipes) {
+      time_plans(recipes);
+      std::erase_if(recipes,
+                    [&](const Recipe& one) { return !(plans_.at(one) <= kTie * kTie * plans_.at(plan)); });
+      std::map<Recipe, double> times;
+      const std::vector<double> measured = cold(recipes);
+      for (size_t r = 0; r < recipes.size(); ++r)
+        times[recipes[r]] = measured[r] / (recipes[r] == plan ? kClearlyColder : 1);
+      return fastest_first(times);
+    };
+    std::vector<Recipe> piles{plan};
+    for (const Recipe& twin : tied_by_cold_time(twins)) {
+      if (twin == plan) break;
+      Recipe pile = piles.back();
+      for (size_t p = 0; p < plan.schedules.size(); ++p)
+        pile.schedules[p] = with_changes(twin.schedules[p], plan.schedules[p], pile.schedules[p]);
+      if (pile != piles.back()) piles.push_back(pile);
+    }
+    if (piles.size() > 2)
+      std::ranges::copy(tied_by_cold_time(piles) | std::views::take(1), std::back_inserter(piles));
+    return piles.back();
+  }
+
  private:
   std::span<PassTimes> kept() { return std::span(studied_).first(std::min(studied_.size(), effort_.kept)); }
 
@@ -132,9 +166,10 @@ class Search {
     return found == space_.ranking.end() ? nullptr : &*found;
   }
 
-  // Best ranks first, across all decompositions, so that a budget cuts off the least promising.
+  // Best ranks first, across all decompositions, so that a budget cuts off the least promising. Whole plans
+  // come last, as a lab in a hurry compiles no more once it has one.
   void look() {
-    for (const bool chunked : {true, false}) {
+    for (const bool chunked : {false, true}) {
       std::vector<Recipe> recipes;
       std::vector<double*> slots;
       for (size_t rank = 0; rank < effort_.looks(); ++rank) {
@@ -223,12 +258,16 @@ class Search {
 
 }  // namespace
 
-std::vector<Recipe> search(const SearchSpace& space, const Effort& effort, const Screen& screen) {
+std::vector<Recipe> search(const SearchSpace& space, const Effort& effort, const Screen& screen,
+                           const ColdScreen& cold) {
   Search search(space, effort, screen);
   search.time_passes();
   search.combine();
   search.walk();
-  return search.finalists();
+  std::vector<Recipe> finalists = search.finalists();
+  const Recipe cooled = cold ? search.cooled(finalists.front(), cold) : finalists.front();
+  if (std::ranges::count(finalists, cooled) == 0) finalists.push_back(cooled);
+  return finalists;
 }
 
 }  // namespace fftune

@@ -1,6 +1,5 @@
 #include "probe/search/trials.hpp"
 
-#include <cmath>
 #include <set>
 
 #include "kernels/emit/pointwise.hpp"
@@ -10,6 +9,7 @@ namespace {
 
 constexpr size_t kGroupSize = 16;  // timed in one request and recorded in one transaction
 constexpr int kRaceSamples = 9;
+constexpr int kColdSamples = 5;
 // From here on, one sample is steady enough for a first look.
 constexpr int64_t kQuietPoints = int64_t{1} << 22;
 
@@ -119,6 +119,25 @@ std::vector<double> Trials::screen(Phase phase, const std::vector<Recipe>& recip
   return times;
 }
 
+std::vector<double> Trials::cold_times(const std::vector<SubjectRequest>& subjects) {
+  std::vector<double> times;
+  if (subjects.empty()) return times;
+  for (const Trial& trial : lab_.time(workload_, subjects, Protocol::cold, kColdSamples, nullptr))
+    times.push_back(microseconds(trial));
+  return times;
+}
+
+std::vector<double> Trials::screen_cold(const std::vector<Recipe>& recipes) {
+  std::vector<double> times(recipes.size(), INFINITY);
+  if (cut_short_ || recipes.size() < 2) return times;
+  std::vector<SubjectRequest> subjects;
+  for (const Built& built : build(recipes, Phase::plan, limits().model.architecture)) {
+    if (!built.program) return times;
+    subjects.push_back({SubjectRequest::Kind::program, *built.program});
+  }
+  return cold_times(subjects);
+}
+
 void Trials::screen_portion(Phase phase, const std::vector<Recipe>& recipes) {
   const std::vector<Built> built = build(recipes, phase, limits().model.architecture);
   std::vector<Trial> outcomes(recipes.size());
@@ -200,6 +219,17 @@ std::vector<Trials::Times> Trials::race(const std::vector<Finalist>& finalists, 
   subjects.push_back({procedure_.brief ? SubjectRequest::Kind::bare : SubjectRequest::Kind::baseline});
   std::vector<Trial> trials = begin(Phase::final, names);
   std::vector<Times> times = time(subjects, kRaceSamples, &conditions);
+  if (minds_cold()) {
+    std::vector<size_t> ours;
+    for (size_t f = 0; f < finalists.size(); ++f) {
+      if (finalists[f].program && times[f].worst.outcome == Outcome::ok) ours.push_back(f);
+    }
+    std::vector<SubjectRequest> again;
+    again.reserve(ours.size());
+    for (const size_t f : ours) again.push_back(subjects[f]);
+    auto place = ours.begin();
+    for (const double time : cold_times(again)) times[*place++].cold_us = time;
+  }
   std::vector<Trial> outcomes;
   outcomes.reserve(times.size());
   for (size_t f = 0; f < times.size(); ++f) {

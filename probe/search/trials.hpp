@@ -1,6 +1,7 @@
 // Takes recipes through drafting, compiling and the lab, and keeps the journal as it goes.
 #pragma once
 
+#include <cmath>
 #include <map>
 
 #include "kernels/recipe.hpp"
@@ -50,6 +51,9 @@ class Trials {
 
   // Microseconds for each recipe, or infinity where there is no time. They are not validated.
   std::vector<double> screen(Phase phase, const std::vector<Recipe>& recipes);
+  // Whether ties are decided by cold times, which this gives for plans that have been screened.
+  bool minds_cold() const { return !procedure_.brief && procedure_.objective == Protocol::warm; }
+  std::vector<double> screen_cold(const std::vector<Recipe>& recipes);
 
   // Builds each for every alignment, and returns those that pass. A lab that cannot run the GPU's code checks
   // a second build, for `runnable_architecture`.
@@ -64,6 +68,7 @@ class Trials {
   struct Times {
     Trial objective;
     Trial worst;  // of that and, for the warm objective, displaced
+    double cold_us = INFINITY;
   };
 
   // In turns with the baseline, whose times come last.
@@ -72,6 +77,7 @@ class Trials {
  private:
   std::vector<Built> build(const std::vector<Recipe>& recipes, Phase phase, int architecture);
   std::vector<Times> time(const std::vector<SubjectRequest>& subjects, int samples, std::string* conditions);
+  std::vector<double> cold_times(const std::vector<SubjectRequest>& subjects);
   void screen_portion(Phase phase, const std::vector<Recipe>& recipes);
   void remember(const Trial& trial);
   const Trial* settled(Phase phase, const Recipe& recipe) const;

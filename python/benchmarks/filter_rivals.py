@@ -1,7 +1,7 @@
 """Times filters beside cuFFT with an LTO callback that multiplies, and beside a hook that does.
 
-The callback sits in the forward transform's stores or in the inverse's loads. Times are of replays from a CUDA
-graph. It needs cuda-bindings. Exits 1 if the ways disagree.
+The callback sits in the forward transform's stores or in the inverse's loads. Times are of replays from a
+CUDA graph. It needs cuda-bindings. Exits 1 if the ways disagree.
 """
 
 import ctypes
@@ -104,9 +104,8 @@ def main() -> None:
     if not torch.cuda.is_available():
         sys.exit("PyTorch finds no GPU to time")
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}: median microseconds\n")
-    print(
-        "| Workload | Store callback | Load callback | Filter | Hook | Hook over callback |\n|---|--:|--:|--:|--:|--:|"
-    )
+    print("| Workload | Store callback | Load callback | Filter | Hook | Hook over callback |")
+    print("|---|--:|--:|--:|--:|--:|")
     for name, grid, data, table in FILTERS:
         x = torch.randn(grid, dtype=data, device="cuda")
         modes = (torch.fft.fftn if x.is_complex() else torch.fft.rfftn)(torch.randn_like(x)) / math.prod(grid)

@@ -38,7 +38,7 @@ class Call:
     ) -> None:
         self._operands = operands or operands_of(workload, {}, {})[1]
         self._arguments = (workload, scale, ordinal, None, self._operands)
-        self._plan = _plans.plan_for(workload, ordinal, scale)
+        self._plan = _plans.plan_for(workload, ordinal, scale, own_batch=True)
         size = self._plan.workspace_bytes
         self.workspace: Any = allocate(size) if allocate else None  # a tensor, for memory from PyTorch's pool
         self._address = 0 if self.workspace is None else self.workspace.data_ptr()

@@ -35,10 +35,10 @@ _table_open = _bind("table_open", c_int, c_char_p, c_void_p)
 _workload_arrays = _bind("workload_arrays", c_int, c_char_p, c_void_p, c_size_t, c_void_p)
 
 SOURCE_CUFFT = 3  # an fftune_source
-OnDemand = enum.IntEnum("OnDemand", "NEVER DEFAULT ALLOWED STORED", start=-1)
+OnDemand = enum.IntEnum("OnDemand", "NEVER DEFAULT ALLOWED STORED OWN_BATCH", start=-1)
 Reason = enum.IntEnum(
     "Reason",
-    "NONE CUFFT_WON BEYOND_KERNELS TURNED_OFF NOT_STORED TIME_SPENT OUT_OF_MEMORY PLANNING_FAILED",
+    "NONE CUFFT_WON BEYOND_KERNELS TURNED_OFF NOT_STORED TIME_SPENT OUT_OF_MEMORY PLANNING_FAILED NEAR_BATCH",
     start=0,
 )
 

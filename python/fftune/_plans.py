@@ -1,5 +1,6 @@
 """Plans: where they come from, how long they live, and launching one."""
 
+import atexit
 import contextlib
 import functools
 import os
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 # With less than this free, merely starting to plan could take the memory that cuFFT then needs.
 _ROOM_TO_PLAN = 64 << 20
+# After so many calls on the kernels of a near batch, a workload gets its own.
+_CALLS_THAT_EARN_A_PLAN = 1000
 
 # The workloads that this process has used and that tuning could speed up, with their devices.
 untuned: set[tuple[int, str]] = set()
@@ -96,6 +99,10 @@ class Plan:
         self.is_cufft: bool = _library.plan_source(handle) == _library.SOURCE_CUFFT
         self.is_skipped = self.is_cufft and skip_fallback
         self.reason, self.obstacle = _library.plan_reason(handle)
+        # Until it has earned its own plan, or 0 if it needs none.
+        self.calls_to_go = _CALLS_THAT_EARN_A_PLAN * (
+            self.reason == Reason.NEAR_BATCH and on_demand != OnDemand.OWN_BATCH
+        )
         if self.is_skipped:  # it has no work to wait for
             _library.plan_destroy(handle)
         else:
@@ -106,6 +113,22 @@ class Plan:
         stored = self.reason == Reason.CUFFT_WON or _cuda.is_capturing(self.ordinal)
         on_demand = OnDemand.STORED if stored else OnDemand.NEVER
         return Plan(self._workload, self.ordinal, self._scale, on_demand, skip_fallback=False)
+
+    def after_a_call(self) -> "Plan":
+        """This borrowed plan, or the one that it has earned. A graph may run often, so it earns one for the next run."""
+        self.calls_to_go -= 1
+        if _cuda.is_capturing(self.ordinal):
+            self.calls_to_go = 0
+            atexit.register(self._own)
+            return self
+        return self if self.calls_to_go else self._own()
+
+    def _own(self) -> "Plan":
+        with contextlib.suppress(MemoryError, OSError, RuntimeError):
+            _cuda.require_usable(self.ordinal)
+            own = plan_for(self._workload, self.ordinal, self._scale, skip_fallback=True, own_batch=True)
+            return self if own.is_cufft else own
+        return self
 
     def launch(self, operands: Sequence[int], workspace: int, stream: int, owner: object) -> None:
         """Takes addresses. If a graph is being captured, `owner` is kept alive for it."""
@@ -120,10 +143,13 @@ class Plan:
             _library.check(status)
 
 
-def plan_for(workload: str, ordinal: int, scale: float, skip_fallback: bool = False) -> Plan:
+def plan_for(
+    workload: str, ordinal: int, scale: float, skip_fallback: bool = False, own_batch: bool = False
+) -> Plan:
     """A plan that is about to be used: it is made if need be, and the user hears if none could be."""
-    on_demand = OnDemand.STORED if _cuda.is_capturing(ordinal) else OnDemand.ALLOWED
-    may_be_slow = on_demand == OnDemand.ALLOWED and not any(
+    allowed = OnDemand.OWN_BATCH if own_batch else OnDemand.ALLOWED
+    on_demand = OnDemand.STORED if _cuda.is_capturing(ordinal) else allowed
+    may_be_slow = on_demand == allowed and not any(
         map(_notices.has_warned, (Reason.TURNED_OFF, Reason.TIME_SPENT))
     )
     cramped = may_be_slow and _cuda.free_bytes(ordinal) < _ROOM_TO_PLAN

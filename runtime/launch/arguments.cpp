@@ -70,8 +70,8 @@ void check_options(const fftune_options& options, Precision precision) {
   if (std::ranges::any_of(options.reserved, [](int32_t word) { return word != 0; })) {
     refuse("fftune_options.reserved is not zero; zero the struct before filling it");
   }
-  if (options.on_demand < FFTUNE_ON_DEMAND_NEVER || options.on_demand > FFTUNE_ON_DEMAND_STORED) {
-    refuse("fftune_options.on_demand is " + std::to_string(options.on_demand) + "; it must be -1, 0, 1 or 2");
+  if (options.on_demand < FFTUNE_ON_DEMAND_NEVER || options.on_demand > FFTUNE_ON_DEMAND_OWN_BATCH) {
+    refuse("fftune_options.on_demand is " + std::to_string(options.on_demand) + "; it must be from -1 to 3");
   }
   if (!std::isfinite(precision == Precision::f32 ? static_cast<float>(options.scale) : options.scale)) {
     refuse("fftune_options.scale is not a finite " + to_string(precision) + " number");

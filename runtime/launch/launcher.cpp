@@ -8,7 +8,7 @@ namespace fftune {
 namespace {
 
 struct Configuration : CUlaunchConfig {
-  Configuration(const Step& step, unsigned blocks, cudaStream_t stream)
+  Configuration(const Step& step, unsigned blocks, cudaStream_t stream, int64_t round = 0)
       : CUlaunchConfig{.gridDimX = blocks,
                        .gridDimY = 1,
                        .gridDimZ = 1,
@@ -19,7 +19,7 @@ struct Configuration : CUlaunchConfig {
                        .hStream = stream} {
     attrs = attributes.data();
     // Graphs know such launches from CUDA 12.3. A kernel that is launched plainly merely starts later.
-    if (step.dependent && cuda_of_driver() >= 12030)
+    if (step.dependent && (round > 0 || !step.chunks.overlap) && cuda_of_driver() >= 12030)
       add(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION).programmaticStreamSerializationAllowed = 1;
     if (step.cluster > 1)
       add(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION).clusterDim = {static_cast<unsigned>(step.cluster), 1, 1};
@@ -93,8 +93,8 @@ void Launcher::enqueue(const Buffers& buffers, cudaStream_t stream) const {
     std::array<void*, kMaxArguments> arguments{};
     for (size_t a = 0; a < step.arguments.size(); ++a) arguments[a] = &words[a];
 
-    const Configuration config(step, kernel.blocks, stream);
     for (int64_t round = 0; round < step.chunks.rounds(workload_.batch); ++round) {
+      const Configuration config(step, kernel.blocks, stream, round);
       words =
           bind_arguments(step, workload_, scale_, buffers, constants_.get() + kernel.constants_offset, round);
       try {

@@ -62,10 +62,14 @@ struct Grid {
 struct Chunks {
   int64_t items = 0;  // 0: one launch takes the whole batch
   int64_t depth = 1;
+  // A launch may begin a chunk while the one before still runs. So there is room for one more, and the first
+  // launch must not start early.
+  bool overlap = false;
 
+  int64_t room() const { return depth + (overlap ? 1 : 0); }
   int64_t rounds(int64_t batch) const { return items == 0 ? 1 : ceil_div(batch, items) + depth - 1; }
   int64_t launched(int64_t batch) const { return items == 0 ? batch : std::min(batch, items); }
-  int64_t in_flight(int64_t batch) const { return items == 0 ? batch : std::min(batch, items * depth); }
+  int64_t in_flight(int64_t batch) const { return items == 0 ? batch : std::min(batch, items * room()); }
 };
 
 struct Step {

@@ -47,8 +47,11 @@ class Chooser {
     const Lookup lookup = look(found.entries);
     choice_.reasons = lookup.misses;
     const auto takes = [&](const Match& match) { return take(match); };
-    const auto worse =
-        std::ranges::find_if(lookup.matches, [](const Match& match) { return match.rank >= Rank::distant; });
+    const auto worse = std::ranges::find_if(lookup.matches, [&](const Match& match) {
+      const bool own = wish_.options.on_demand == FFTUNE_ON_DEMAND_OWN_BATCH && match.entry->program;
+      return match.rank >= (own ? Rank::near_tuned : Rank::distant);
+    });
+    if (worse != lookup.matches.end() && worse->rank < Rank::distant) rival_ = worse->entry->evidence.recipe;
     if (std::none_of(lookup.matches.begin(), worse, takes) && !take_new()) {
       std::ignore = std::any_of(worse, lookup.matches.end(), takes);
     }
@@ -106,8 +109,9 @@ class Chooser {
       give_up(allowance_.use ? FFTUNE_REASON_NOT_STORED : FFTUNE_REASON_TURNED_OFF, allowance_.why_not);
     } else {
       try {
-        auto made = on_demand_.obtain({wish_.workload, wish_.gpu, wish_.workspace_limit, wish_.landlord},
-                                      allowance_.seconds, refused_, choice_.reasons);
+        auto made =
+            on_demand_.obtain({wish_.workload, wish_.gpu, wish_.workspace_limit, wish_.landlord, rival_},
+                              allowance_.seconds, refused_, choice_.reasons);
         if (made) return made;
         give_up(FFTUNE_REASON_TIME_SPENT,
                 "this process has spent the seconds of compiling that $FFTUNE_ON_DEMAND allows");
@@ -128,7 +132,7 @@ class Chooser {
     if (entry.pointwise) choice_.pointwise = entry.pointwise;
     if (entry.evidence.on_demand && allowance_.seconds > 0 && !on_demand_.planner().upholds(entry.evidence))
       return false;
-    raced_ = raced_ || match.rank == Rank::on_demand;
+    raced_ = raced_ || match.rank == Rank::on_demand || match.rank == Rank::near_on_demand;
     choice_.miss = choice_.miss && match.rank != Rank::tuned;
     choice_.reasons.insert(choice_.reasons.begin(), identify(entry) + " chose cuFFT: " + entry.evidence.note);
     if (match.rank < Rank::distant) settle(FFTUNE_REASON_CUFFT_WON, choice_.reasons.front());
@@ -153,7 +157,8 @@ class Chooser {
       return false;
     }
     choice_.entry = entry;
-    if (match.rank < Rank::distant) settle(FFTUNE_REASON_NONE, "");
+    if (match.rank < Rank::distant)
+      settle(match.rank < Rank::near_tuned ? FFTUNE_REASON_NONE : FFTUNE_REASON_NEAR_BATCH, "");
     // A program that did not ask for plans on demand may not know that value.
     const bool disguised = match.source == FFTUNE_SOURCE_ON_DEMAND && !wish_.workload.code &&
                            wish_.options.on_demand <= FFTUNE_ON_DEMAND_DEFAULT;
@@ -169,6 +174,7 @@ class Chooser {
   const std::function<void(const Program&)>& load_;
   Allowance allowance_;
   Choice choice_;
+  std::string rival_;
   bool raced_ = false;    // and cuFFT won
   bool refused_ = false;  // the plan that was made on demand before
 };

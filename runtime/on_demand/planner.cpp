@@ -10,8 +10,8 @@ namespace {
 
 struct PlannerLibrary {
   SharedLibrary library{{(private_folder() / "libfftune-planner.so").c_str()}, FFTUNE_ERROR_NO_PLAN};
-  FFTUNE_IMPORT(fftune_planner3_make);
-  FFTUNE_IMPORT(fftune_planner3_generator);
+  FFTUNE_IMPORT(fftune_planner4_make);
+  FFTUNE_IMPORT(fftune_planner4_generator);
 };
 
 class InstalledPlanner final : public Planner {
@@ -24,6 +24,7 @@ class InstalledPlanner final : public Planner {
     const PlannerCall call{.workload = name.c_str(),
                            .only_pointwise = order.only_pointwise,
                            .markers = markers.c_str(),
+                           .rival = order.rival.c_str(),
                            .workspace_limit = order.workspace_limit,
                            .landlord = order.landlord,
                            .cancelled = process_is_exiting,
@@ -31,7 +32,7 @@ class InstalledPlanner final : public Planner {
                            .reply = [](void* text, const char* bytes, size_t size) {
                              static_cast<std::string*>(text)->assign(bytes, size);
                            }};
-    const fftune_status status = library().fftune_planner3_make(&call);
+    const fftune_status status = library().fftune_planner4_make(&call);
     if (status != FFTUNE_OK) throw Failure(status, reply);
     return decode_table(reply, "this process").at(0);
   }
@@ -39,7 +40,7 @@ class InstalledPlanner final : public Planner {
   bool upholds(const Evidence& verdict) override {
     try {
       return verdict.cufft == cufft_version() &&
-             verdict.source_digest == library().fftune_planner3_generator();
+             verdict.source_digest == library().fftune_planner4_generator();
     } catch (const Failure&) {
       return true;  // no race could be held
     }

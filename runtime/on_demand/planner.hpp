@@ -10,7 +10,8 @@ struct Order {
   GpuModel gpu;  // the current one
   size_t workspace_limit = kAnyWorkspace;
   Landlord* landlord = nullptr;
-  bool only_pointwise = false;  // as in PlannerCall
+  std::string rival;  // these two as in PlannerCall
+  bool only_pointwise = false;
 };
 
 // What makes plans on demand.

@@ -39,6 +39,7 @@ struct PlannerCall {
   const char* workload = "";    // its line
   bool only_pointwise = false;  // compile the hooks for the GPU, and neither search nor touch it
   const char* markers = "";     // they are files whose paths start so, unless this is empty
+  const char* rival = "";       // a recipe that won a near batch, unless this is empty
   size_t workspace_limit = SIZE_MAX;
   Landlord* landlord = nullptr;  // null if the caller waits for the plan
   bool (*cancelled)() = [] { return false; };
@@ -52,11 +53,11 @@ struct PlannerCall {
 extern "C" {
 
 // Makes a plan in the current context, whose thread is in relaxed capture mode.
-FFTUNE_API fftune_status fftune_planner3_make(const fftune::PlannerCall* call);
+FFTUNE_API fftune_status fftune_planner4_make(const fftune::PlannerCall* call);
 
 // The `source_digest` that this planner gives a win of cuFFT's.
-FFTUNE_API const char* fftune_planner3_generator(void);
+FFTUNE_API const char* fftune_planner4_generator(void);
 
 // The `main` of the process in which the planner tries a GPU's features.
-FFTUNE_API int fftune_planner3_try_features(int count, char** arguments);
+FFTUNE_API int fftune_planner4_try_features(int count, char** arguments);
 }

@@ -84,11 +84,16 @@ Lookup look_up(const Entries& entries, const Workload& workload, const GpuModel&
   const auto match = [&](const Entry& entry) -> Match {
     if (entry.evidence.rehearsed) return {&entry, FFTUNE_SOURCE_REHEARSED, Rank::rehearsed};
     const bool near = batch_distance(entry.workload.batch, workload.batch) <= kNearBatch;
+    const bool own = entry.workload == workload;
     if (entry.evidence.on_demand) {
-      return {&entry, FFTUNE_SOURCE_ON_DEMAND, near && entry.gpu == gpu ? Rank::on_demand : Rank::distant};
+      const Rank rank = own ? Rank::on_demand : Rank::near_on_demand;
+      return {&entry, FFTUNE_SOURCE_ON_DEMAND, near && entry.gpu == gpu ? rank : Rank::distant};
     }
-    if (entry.workload == workload && entry.gpu == gpu) return {&entry, FFTUNE_SOURCE_TUNED, Rank::tuned};
-    return {&entry, FFTUNE_SOURCE_COMPATIBLE, near ? Rank::tuned_nearby : Rank::distant};
+    if (own && entry.gpu == gpu) return {&entry, FFTUNE_SOURCE_TUNED, Rank::tuned};
+    return {&entry, FFTUNE_SOURCE_COMPATIBLE,
+            own    ? Rank::tuned_elsewhere
+            : near ? Rank::near_tuned
+                   : Rank::distant};
   };
 
   Lookup lookup;

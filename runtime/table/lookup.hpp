@@ -10,9 +10,11 @@ namespace fftune {
 // Best first. A batch is near when it is at most twice off.
 enum class Rank : int {
   tuned,
-  tuned_nearby,  // for a near batch, or on another GPU of the architecture
-  on_demand,     // for a near batch at least, on this GPU model
-  distant,       // from here down, a new plan on demand would be better
+  tuned_elsewhere,  // on another GPU of the architecture
+  on_demand,        // on this GPU model
+  near_tuned,       // these two are for a near batch
+  near_on_demand,
+  distant,  // from here down, a new plan on demand would be better
   rehearsed,
 };
 

@@ -35,6 +35,7 @@ constexpr std::array kFeatures{
               return std::ranges::count(step.arguments, Role::factors, &Argument::role) > 0;
             }},
     Feature{"operands", names_operands},
+    Feature{"overlap", [](const Step& step) { return step.chunks.overlap; }},
 };
 
 const json::array_t& list_field(const json& object, const char* key, size_t longest) {
@@ -66,6 +67,7 @@ json encode_step(const Step& step, const BlobWriter& write) {
               {"dependent", step.dependent},
               {"arguments", arguments}};
   if (step.chunks.items > 0) stored["chunks"] = {{"items", step.chunks.items}, {"depth", step.chunks.depth}};
+  if (step.chunks.overlap) stored["chunks"]["overlap"] = true;
   if (step.cluster > 1) stored["cluster"] = step.cluster;
   return stored;
 }
@@ -94,7 +96,7 @@ Step decode_step(const json& stored, const Workload& workload, const BlobReader&
             .dependent = stored.at("dependent")};
   if (const auto chunks = stored.find("chunks"); chunks != stored.end()) {
     step.chunks = {bounded_field(*chunks, "items", 1, kMaxElements),
-                   bounded_field(*chunks, "depth", 1, kMaxListLength)};
+                   bounded_field(*chunks, "depth", 1, kMaxListLength), chunks->value("overlap", false)};
   }
   if (stored.contains("cluster")) step.cluster = static_cast<int>(bounded_field(stored, "cluster", 1, 1024));
   for (const json& argument : list_field(stored, "arguments", kMaxArguments)) {

@@ -20,7 +20,7 @@ std::string stores_of_coordinates(const Pass& pass, const Schedule& schedule, bo
   const Coordinates at(pass, schedule, tiling, indices);
   std::string stores;
   for (int round = 0; round < Deal(stage, schedule).rounds; ++round) {
-    const Task task = at.task(stage, round);
+    const Task task = at.task(stage, round, false);
     for (int value = 0; value < product(stage.held); ++value) {
       Position position = task.position;
       int rest = value;

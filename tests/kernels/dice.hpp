@@ -1,16 +1,31 @@
 // Seeded random workloads, each under a random recipe of a family taken in turn.
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <random>
 
 #include "kernels/runner.hpp"
 #include "kernels/schedule/tiling.hpp"
 #include "runtime/support/factors.hpp"
-#include "support/random_workloads.hpp"
+#include "support/random_hooks.hpp"
 
 namespace fftune {
 
 enum class Sort : int { transform, chunked, filter, layout, large_prime, long_axis, cluster };
+
+constexpr std::array kSorts{Sort::transform,   Sort::chunked,   Sort::filter, Sort::layout,
+                            Sort::large_prime, Sort::long_axis, Sort::cluster};
+
+// What the workloads have beside their sort. With `windows`, they keep modes, pad with zeros or are adjoints.
+struct Extras {
+  bool windows = false, walls = false, hooks = false, fields = false;
+};
+
+// With --gtest_shuffle, each repeat has other seeds.
+inline int first_seed() {
+  return GTEST_FLAG_GET(shuffle) ? 20 * testing::UnitTest::GetInstance()->random_seed() : 0;
+}
 
 struct Case {
   Workload workload;
@@ -19,9 +34,8 @@ struct Case {
 
 class Dice {
  public:
-  // With `windows`, the workloads keep modes, pad with zeros or are adjoints.
-  Dice(Sort sort, int seed, bool windows = false)
-      : sort_(sort), seed_(seed), windows_(windows), bits_(seed + 1000 * static_cast<int>(sort)) {}
+  Dice(Sort sort, int seed, Extras extras = {})
+      : sort_(sort), seed_(seed), extras_(extras), bits_(seed + 1000 * static_cast<int>(sort)) {}
 
   Case roll(const DeviceLimits& limits) {
     constexpr int kTriesForEachFamily = 200;
@@ -30,7 +44,7 @@ class Dice {
       auto found = decompositions(families()[(seed_ + tries / kTriesForEachFamily) % families().size()],
                                   workload, limits);
       std::erase_if(found, [&](const Decomposition& one) {
-        return (one.passes[0].cluster > 1) != (sort_ == Sort::cluster);
+        return (one.widest().cluster > 1) != (sort_ == Sort::cluster);
       });
       if (found.empty()) continue;
       const Decomposition decomposition =
@@ -49,13 +63,14 @@ class Dice {
           if (!chunked || next.threads == threads) schedule = next;
         }
         // No grid this small is offered hints, prefetching or chunks.
-        schedule.load = static_cast<LoadHint>(below(3));
+        schedule.load = static_cast<LoadHint>(below(4));
         schedule.store = static_cast<StoreHint>(below(2));
         if (may_prefetch && limits.has_bulk_prefetch() && can_prefetch(pass, schedule.tile))
           schedule.ahead = below(3);
       }
       if (recipe.schedules.size() < decomposition.passes.size()) continue;
       if (chunked) recipe.schedules[0].chunk = 1 + below(3);
+      recipe.schedules[0].overlap = chunked && below(2) == 0;
       return {workload, recipe};
     }
   }
@@ -95,17 +110,22 @@ class Dice {
       if (sort_ == Sort::long_axis) axis = 1025 + below(16384 - 1024);
       if (workload.points() * workload.batch > 60'000) continue;
       const int extra = sort_ >= Sort::large_prime ? below(4) : -1;
-      if (sort_ == Sort::filter || extra == 0) workload = random_filter(workload, bits_);
-      if (windows_) workload = random_window(workload, bits_);
+      if (extras_.walls) {
+        workload = random_walls(workload, bits_, {2, 3});
+      } else if (sort_ == Sort::filter || extra == 0 || extras_.fields) {
+        workload = random_filter(workload, bits_);
+      }
+      if (extras_.windows) workload = random_window(workload, bits_);
       const bool strided = sort_ == Sort::layout || extra == 1;
-      if (strided && !workload.windowed()) workload = random_layout(workload, bits_);
+      if (strided && !workload.windowed() && !workload.is_filter()) workload = random_layout(workload, bits_);
+      if (extras_.hooks) workload = random_hooks(workload, extras_.fields, bits_);
       return workload;
     }
   }
 
   Sort sort_;
   int seed_;
-  bool windows_;
+  Extras extras_;
   std::mt19937_64 bits_;
 };
 

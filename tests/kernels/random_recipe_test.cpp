@@ -22,12 +22,12 @@ void expect_right(Runner& runner, const Case& tried, const Program& program) {
             "");
 }
 
-void expect_right(Where where, Sort sort, int first_seed, int count, bool windows = false) {
+void expect_right(Where where, Sort sort, int first_seed, int count, Extras extras = {}) {
   Runner runner(where);
   std::vector<Case> cases(count);
   std::vector<Program> programs(count);
   parallel_for(count, [&](int64_t i) {
-    cases[i] = Dice(sort, first_seed + static_cast<int>(i), windows).roll(runner.limits());
+    cases[i] = Dice(sort, first_seed + static_cast<int>(i), extras).roll(runner.limits());
     programs[i] = runner.build(cases[i].workload, cases[i].recipe, Alignments::all);
   });
   for (int i = 0; i < count; ++i) expect_right(runner, cases[i], programs[i]);
@@ -50,21 +50,38 @@ TEST_P(GpuRandomRecipe, MatchesFftw) {
 class RandomWindow : public testing::TestWithParam<Sort> {};
 class GpuRandomWindow : public testing::TestWithParam<Sort> {};
 
-// With --gtest_shuffle, each repeat has other seeds.
-int first_seed() {
-  return GTEST_FLAG_GET(shuffle) ? 10 * testing::UnitTest::GetInstance()->random_seed() : 0;
-}
-
 TEST_P(RandomWindow, MatchesFftw) {
-  expect_right(Where::host, GetParam(), first_seed(), GetParam() == Sort::transform ? 15 : 5, true);
+  expect_right(Where::host, GetParam(), first_seed(), GetParam() == Sort::transform ? 15 : 5,
+               {.windows = true});
 }
 
 TEST_P(GpuRandomWindow, MatchesFftw) {
   FFTUNE_REQUIRE_GPU();
   if (GetParam() == Sort::cluster && query_gpu(0).limits.largest_cluster() == 1)
     GTEST_SKIP() << "this GPU has no clusters";
-  expect_right(Where::gpu, GetParam(), 100 + first_seed(), 30, true);
+  expect_right(Where::gpu, GetParam(), 100 + first_seed(), 30, {.windows = true});
 }
+
+class RandomWalls : public testing::TestWithParam<Sort> {};
+class GpuRandomWalls : public testing::TestWithParam<Sort> {};
+
+TEST_P(RandomWalls, MatchFftw) {
+  expect_right(Where::host, GetParam(), first_seed(), GetParam() == Sort::transform ? 8 : 2, {.walls = true});
+}
+
+TEST_P(GpuRandomWalls, MatchFftw) {
+  FFTUNE_REQUIRE_GPU();
+  if (GetParam() == Sort::cluster && query_gpu(0).limits.largest_cluster() == 1)
+    GTEST_SKIP() << "this GPU has no clusters";
+  expect_right(Where::gpu, GetParam(), 100 + first_seed(), 16, {.walls = true});
+}
+
+auto sorts_with_walls() {
+  return testing::Values(Sort::transform, Sort::chunked, Sort::layout, Sort::large_prime, Sort::cluster);
+}
+
+INSTANTIATE_TEST_SUITE_P(, RandomWalls, sorts_with_walls());
+INSTANTIATE_TEST_SUITE_P(, GpuRandomWalls, sorts_with_walls());
 
 class GpuLengths : public testing::TestWithParam<int> {};
 
@@ -103,14 +120,9 @@ INSTANTIATE_TEST_SUITE_P(LargePrimes, RandomRecipe, seeds(Sort::large_prime, 2))
 INSTANTIATE_TEST_SUITE_P(LongAxes, RandomRecipe, seeds(Sort::long_axis, 1));
 INSTANTIATE_TEST_SUITE_P(Clusters, RandomRecipe, seeds(Sort::cluster, 2));
 
-auto every_sort() {
-  return testing::Values(Sort::transform, Sort::chunked, Sort::filter, Sort::layout, Sort::large_prime,
-                         Sort::long_axis, Sort::cluster);
-}
-
-INSTANTIATE_TEST_SUITE_P(, GpuRandomRecipe, every_sort());
-INSTANTIATE_TEST_SUITE_P(, RandomWindow, every_sort());
-INSTANTIATE_TEST_SUITE_P(, GpuRandomWindow, every_sort());
+INSTANTIATE_TEST_SUITE_P(, GpuRandomRecipe, testing::ValuesIn(kSorts));
+INSTANTIATE_TEST_SUITE_P(, RandomWindow, testing::ValuesIn(kSorts));
+INSTANTIATE_TEST_SUITE_P(, GpuRandomWindow, testing::ValuesIn(kSorts));
 
 }  // namespace
 }  // namespace fftune

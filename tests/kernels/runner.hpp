@@ -58,7 +58,7 @@ class Runner {
     return compiled(draft_program(workload, recipe, limits_, alignments));
   }
 
-  // Output and workspace start as NaN.
+  // Output and workspace start as NaN. With hooks, `factors` is their first operand.
   Scalars run(const Workload& workload, const Program& program, const Scalars& input, size_t output_size,
               double scale = 1, const Scalars& factors = {}) {
     return workload.precision == Precision::f32
@@ -72,7 +72,6 @@ class Runner {
                1, factors);
   }
 
- private:
   void copy(void* to, const void* from, size_t bytes) const {
     if (!on_gpu_)
       return static_cast<void>(std::copy_n(static_cast<const char*>(from), bytes, static_cast<char*>(to)));
@@ -86,6 +85,7 @@ class Runner {
     return memory;
   }
 
+ private:
   template <class Real>
   std::shared_ptr<char> uploaded(const Scalars& values) {
     const std::vector<Real> staged(values.begin(), values.end());
@@ -102,7 +102,9 @@ class Runner {
     const auto table = uploaded<Real>(factors);
     const auto out = workload.inplace ? in : spoilt(output_size * sizeof(Real));
     const auto workspace = spoilt(executor->workspace_bytes());
-    device_->run(*executor, {in.get(), out.get(), workspace.get(), {table.get()}});
+    Buffers buffers{in.get(), out.get(), workspace.get()};
+    buffers.set(workload.code ? kFirstDeclared : kFactors, table.get());
+    device_->run(*executor, buffers);
     std::vector<Real> staged(output_size);
     copy(staged.data(), out.get(), output_size * sizeof(Real));
     return {staged.begin(), staged.end()};

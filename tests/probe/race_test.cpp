@@ -25,5 +25,13 @@ TEST(Ruling, WithinTheNoiseCufftStaysAndAStalePlanGoes) {
   EXPECT_EQ(winner_of({{Of::incumbent, 100, 100}, {Of::challenger, 101, 101}}), 0U);
 }
 
+TEST(Race, AColdTimeDecidesOnlyATieAndOnlyByAClearLead) {
+  EXPECT_EQ(winner_of({{Of::incumbent, 100, 100, 150}, {Of::challenger, 100.3, 100.3, 140}}), 1U);
+  EXPECT_EQ(winner_of({{Of::incumbent, 100, 100, 150}, {Of::challenger, 100.3, 100.3, 149}}), 0U);
+  EXPECT_EQ(winner_of({{Of::incumbent, 100, 100, 150}, {Of::challenger, 101, 101, 110}}), 0U);
+  EXPECT_EQ(winner_of({{Of::incumbent, 100, 100, 140}, {Of::challenger, 99.7, 99.7, 150}}), 0U);
+  EXPECT_EQ(winner_of({{Of::cufft, 100, 100}, {Of::challenger, 100, 100, 110}}), 0U);
+}
+
 }  // namespace
 }  // namespace fftune

@@ -97,6 +97,27 @@ TEST_F(FakeTimedSearch, TimesChunkedPassesOnlyTogetherAndWalksToTheBestChunk) {
   EXPECT_EQ(found.at(0).schedules[0].chunk, wanted);
 }
 
+TEST_F(FakeTimedSearch, AddsATwinWithTheHintsThatGainColdAndCostNothingWarm) {
+  const auto timed = [](const auto& time) {
+    return [time](const std::vector<Recipe>& recipes) {
+      std::vector<double> times(recipes.size());
+      std::ranges::transform(recipes, times.begin(), time);
+      return times;
+    };
+  };
+  const auto warm =
+      timed([](const Recipe& one) { return one.schedules[1].load == LoadHint::streaming ? 11 : 10; });
+  const auto cold = timed([](const Recipe& one) {
+    return 20 - (one.schedules[0].load == LoadHint::wide ? 1 : 0) -
+           (one.schedules[1].load == LoadHint::wide ? 2 : 0) -
+           (one.schedules[1].load == LoadHint::streaming ? 9 : 0);
+  });
+  const auto found = search(space, effort, [&](Phase, const auto& recipes) { return warm(recipes); }, cold);
+  Recipe expected = found.front();
+  expected.schedules[0].load = expected.schedules[1].load = LoadHint::wide;
+  EXPECT_EQ(to_string(found.back()), to_string(expected));
+}
+
 TEST_F(FakeTimedSearch, TakesUpASeedThatItWouldNotHaveReachedAndSkipsOneThatDoesNotApply) {
   best.schedules[0].carveout = 37;
   EXPECT_NE(finalists().at(0), best);

@@ -118,6 +118,10 @@ class SumParts final : public Parts {
     return std::make_unique<SumPlan>(leg, fussy_, steps_);
   }
 
+  std::unique_ptr<Executor> load(const Program& program, const Workload& workload) const override {
+    return make_host_device()->load(program, workload, 1);
+  }
+
   std::shared_ptr<char> allocate_zeros(size_t bytes) const override {
     std::shared_ptr<char> zeros = make_host_device()->allocate(bytes);
     std::memset(zeros.get(), 0, bytes);

@@ -28,6 +28,33 @@ def test_plan_is_made_once(fake):
     assert [plan.workload for plan in fake.plans] == ["r2c-f32-4x6-b2"]
 
 
+@pytest.fixture
+def borrowing(fake, monkeypatch):
+    def reason(plan):
+        return (Reason.NONE if plan.on_demand == OnDemand.OWN_BATCH else Reason.NEAR_BATCH), ""
+
+    monkeypatch.setattr(_library, "plan_reason", reason)
+    monkeypatch.setattr(_plans, "_CALLS_THAT_EARN_A_PLAN", 5)
+    return fake
+
+
+def test_a_batch_that_is_used_often_stops_borrowing(borrowing):
+    for _ in range(20):
+        assert fftune.fft.rfft(torch.ones(2, 4))[1, 0] == 4
+    used = [(plan.on_demand, len(plan.streams)) for plan in borrowing.plans]
+    assert used == [(OnDemand.ALLOWED, 4), (OnDemand.OWN_BATCH, 16)]
+
+
+def test_a_captured_batch_gets_its_own_plan_at_exit(borrowing, monkeypatch):
+    at_exit = []
+    monkeypatch.setattr(_plans.atexit, "register", at_exit.append)
+    for borrowing.capturing in (False, True, True, False):
+        fftune.fft.rfft(torch.ones(2, 4))
+    assert (len(borrowing.plans), len(at_exit)) == (1, 1)
+    at_exit[0]()
+    assert borrowing.plans[1].on_demand == OnDemand.OWN_BATCH
+
+
 def test_plan_without_a_workspace(fake):
     fake.workspace_bytes = 0
     assert fftune.r2c(torch.ones(4)).tolist() == [4, 0, 0]

@@ -65,6 +65,8 @@ class _Route:
         try:
             if plan.is_skipped:
                 plan = self._plan = plan.with_fallback()
+            elif plan.calls_to_go:
+                plan = self._plan = plan.after_a_call()
             workspace = self._allocate(plan.workspace_bytes) if plan.workspace_bytes else None
             address = 0 if workspace is None else workspace.data_ptr()
             stream = state.current_stream(plan.ordinal)

@@ -47,7 +47,7 @@ typedef enum fftune_source {
 
 /* Why a plan is no better than it is. A later release may add values. */
 typedef enum fftune_reason {
-  FFTUNE_REASON_NONE = 0,           /* its kernels were tuned or made for this batch or a near one */
+  FFTUNE_REASON_NONE = 0,           /* its kernels were tuned or made for this batch */
   FFTUNE_REASON_CUFFT_WON = 1,      /* in a race on this GPU model */
   FFTUNE_REASON_BEYOND_KERNELS = 2, /* no kernel of ours could serve, so tuning would not help */
   /* The rest say why no plan was made on demand. */
@@ -55,7 +55,8 @@ typedef enum fftune_reason {
   FFTUNE_REASON_NOT_STORED = 4, /* the options admit only a plan that was made before */
   FFTUNE_REASON_TIME_SPENT = 5,
   FFTUNE_REASON_OUT_OF_MEMORY = 6,
-  FFTUNE_REASON_PLANNING_FAILED = 7 /* for any other cause, such as an old driver or a missing planner */
+  FFTUNE_REASON_PLANNING_FAILED = 7, /* for any other cause, such as an old driver or a missing planner */
+  FFTUNE_REASON_NEAR_BATCH = 8       /* it has the kernels of a batch at most twice as large or small */
 } fftune_reason;
 
 /* Plans on demand take about a second to make, and are kept among the user's plans. */
@@ -64,7 +65,8 @@ typedef enum fftune_on_demand {
   /* Off, unless $FFTUNE_ON_DEMAND is positive; such a plan then reports FFTUNE_SOURCE_COMPATIBLE. */
   FFTUNE_ON_DEMAND_DEFAULT = 0,
   FFTUNE_ON_DEMAND_ALLOWED = 1,
-  FFTUNE_ON_DEMAND_STORED = 2 /* only those already made, as while capturing a graph */
+  FFTUNE_ON_DEMAND_STORED = 2,   /* only those already made, as while capturing a graph */
+  FFTUNE_ON_DEMAND_OWN_BATCH = 3 /* as ALLOWED, but even where a near batch has kernels: for much use */
 } fftune_on_demand;
 
 /* Zero the whole struct or use an initialiser, and set what you need: zero is each field's default. */

@@ -1,6 +1,7 @@
 # The readers of outside input, compiled again under sanitizers.
-set(readers model/program.cpp model/workload.cpp model/workload_name.cpp support/digest.cpp support/files.cpp table/lookup.cpp
-            table/program_codec.cpp table/table.cpp)
+set(readers model/declared_operands.cpp model/hooks.cpp model/hooks_json.cpp model/program.cpp model/workload.cpp
+            model/workload_name.cpp support/digest.cpp support/files.cpp table/lookup.cpp table/program_codec.cpp
+            table/table.cpp)
 list(TRANSFORM readers PREPEND ${PROJECT_SOURCE_DIR}/runtime/)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 

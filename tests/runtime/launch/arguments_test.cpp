@@ -114,7 +114,7 @@ TEST(CheckOptions, ScaleMustBeFiniteInThePrecisionAndReservedWordsZero) {
   EXPECT_EQ(refusal({.scale = 1e300}, Precision::f64).status, FFTUNE_OK);
   EXPECT_THAT(refusal({.scale = 1e300}, Precision::f32).message, HasSubstr("finite f32"));
   EXPECT_THAT(refusal({.scale = NAN}, Precision::f64).message, HasSubstr("finite f64"));
-  EXPECT_THAT(refusal({.on_demand = 3}, Precision::f32).message, HasSubstr("on_demand is 3"));
+  EXPECT_THAT(refusal({.on_demand = 4}, Precision::f32).message, HasSubstr("on_demand is 4"));
   EXPECT_THAT(refusal({.reserved = {0, 0, 1}}, Precision::f32).message, HasSubstr("reserved"));
 }
 
@@ -151,11 +151,11 @@ TEST(CInterface, NullArgumentGivesAStatusAndItsName) {
   expect_refusal(fftune_execute(nullptr, nullptr, nullptr, nullptr, 0, nullptr), "plan");
 }
 
-TEST(CInterface, RefusesHooksAndBadNamesBeforeItSeeksAGpu) {
+TEST(CInterface, RefusesBadHooksAndNamesBeforeItSeeksAGpu) {
   fftune_plan* plan = nullptr;
-  const auto* hooks = static_cast<const fftune_hooks*>(address(16));
-  EXPECT_EQ(fftune_plan_create_named(nullptr, "r2c-f32-8", hooks, nullptr, &plan), FFTUNE_ERROR_ARGUMENT);
-  EXPECT_THAT(fftune_last_error(), HasSubstr("`hooks` must be null"));
+  const fftune_hooks hooks{.middle = "value *= 2;"};
+  EXPECT_EQ(fftune_plan_create_named(nullptr, "r2c-f32-8", &hooks, nullptr, &plan), FFTUNE_ERROR_ARGUMENT);
+  EXPECT_THAT(fftune_last_error(), HasSubstr("needs a filter"));
   EXPECT_THAT([] { Plan::named(Table(), "r2c-f32-8-keep6"); },
               testing::ThrowsMessage<Error>(HasSubstr("-keep")));
 }
@@ -166,10 +166,10 @@ TEST(CInterface, TellsTheArraysOfAName) {
   const char* name = "filter-f64-8x8-from3x5-keep4x2-b7";
   ASSERT_EQ(fftune_workload_arrays(name, arrays.data(), 2, &count), FFTUNE_OK);
   EXPECT_EQ(count, 3U);
-  EXPECT_THAT(arrays[0].extents, testing::ElementsAre(7, 1, 3, 5));
-  EXPECT_THAT(arrays[1].strides, testing::ElementsAre(0, 8, 2, 1));
-  EXPECT_EQ(std::tuple(arrays[0].is_complex, arrays[1].is_complex, arrays[1].bytes),
-            std::tuple(0, 1, 8 * 16));
+  EXPECT_THAT(arrays[0].extents, testing::ElementsAre(7, 1, 1, 3, 5));
+  EXPECT_THAT(arrays[1].strides, testing::ElementsAre(0, testing::_, 8, 2, 1));
+  EXPECT_EQ(std::tuple(arrays[0].type, arrays[1].type, arrays[1].bytes),
+            std::tuple(FFTUNE_TYPE_F64, FFTUNE_TYPE_C128, 8 * 16));
   EXPECT_EQ(arrays[2].bytes, 0) << "beyond the capacity";
 }
 

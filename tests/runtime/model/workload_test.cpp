@@ -33,7 +33,7 @@ TEST(WorkloadName, ErrorNamesTheFaultyPart) {
                                                         {"r2c-f32-8-b0", "the batch is 0"},
                                                         {"r2c-f32-99999999999999999999", "whole number"},
                                                         {"r2c-f32-4294967296x4294967296", "2^40"},
-                                                        {std::string(200, 'x'), "at most 192"}}) {
+                                                        {std::string(225, 'x'), "at most 224"}}) {
     const std::string name = text;
     const Thrown thrown = thrown_by([&] { parse_workload(name); });
     EXPECT_EQ(thrown.status, FFTUNE_ERROR_ARGUMENT) << name;

@@ -104,6 +104,20 @@ TEST_F(PlanChoice, NearBatchServesAndAFarOneOnlyWhereNothingCanBeMade) {
   EXPECT_EQ(planner.calls, 1);
 }
 
+TEST_F(PlanChoice, ABatchThatAsksForItsOwnPlanKeepsItFromThenOn) {
+  table = {sample_table::entry("r2c-f32-8-b4")};
+  EXPECT_EQ(choice(FFTUNE_ON_DEMAND_ALLOWED, "r2c-f32-8-b8").reason, FFTUNE_REASON_NEAR_BATCH);
+  EXPECT_EQ(choice(FFTUNE_ON_DEMAND_OWN_BATCH, "r2c-f32-8-b4").source, FFTUNE_SOURCE_TUNED);
+  EXPECT_EQ(planner.calls, 0);
+  for (const int on_demand :
+       {FFTUNE_ON_DEMAND_OWN_BATCH, FFTUNE_ON_DEMAND_ALLOWED, FFTUNE_ON_DEMAND_OWN_BATCH}) {
+    const Choice made = choice(on_demand, "r2c-f32-8-b8");
+    EXPECT_EQ(made.source, FFTUNE_SOURCE_ON_DEMAND);
+    EXPECT_EQ(made.reason, FFTUNE_REASON_NONE);
+  }
+  EXPECT_EQ(planner.calls, 1);
+}
+
 TEST_F(PlanChoice, FarBatchInClustersServesOnlyIfItFillsTheGpuOrCufftIsForbidden) {
   table = {sample_table::entry("r2c-f32-8-b64")};
   EXPECT_EQ(choice(0, "r2c-f32-8").source, FFTUNE_SOURCE_COMPATIBLE);
@@ -150,9 +164,9 @@ TEST_F(PlanChoice, EachObstacleHasItsOwnReason) {
   EXPECT_EQ(choice(FFTUNE_ON_DEMAND_STORED).reason, FFTUNE_REASON_TURNED_OFF);
 }
 
-TEST_F(PlanChoice, ANearPlanNeedsNoReasonAndARaceIsOne) {
+TEST_F(PlanChoice, ANearPlanAndARaceAreReasonsToo) {
   table = {sample_table::entry("r2c-f32-8-b4")};
-  EXPECT_EQ(choice().reason, FFTUNE_REASON_NONE);
+  EXPECT_EQ(choice().reason, FFTUNE_REASON_NEAR_BATCH);
   EXPECT_EQ(choice(FFTUNE_ON_DEMAND_STORED, "r2c-f32-8-b9").reason, FFTUNE_REASON_NOT_STORED);
   EXPECT_EQ(choice(FFTUNE_ON_DEMAND_ALLOWED, "r2c-f32-8-b9").reason, FFTUNE_REASON_NONE);
   planner.cufft_wins = true;

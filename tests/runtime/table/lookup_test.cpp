@@ -25,15 +25,15 @@ std::string miss(const Entries& entries, const std::string& workload = "r2c-f32-
   return lookup.matches.empty() && lookup.misses.size() == 1 ? lookup.misses[0] : "not one miss";
 }
 
-TEST(PlanLookup, PrefersTunedThenANearBatchThenAnotherModelThenAFarBatchThenRehearsed) {
+TEST(PlanLookup, PrefersTunedThenAnotherModelThenANearBatchThenAFarBatchThenRehearsed) {
   Entries entries{sample_table::entry("r2c-f32-8-b8"),
                   sample_table::entry("r2c-f32-8-b8", {"Older", 80, 108, 1}),
                   sample_table::entry("r2c-f32-8"), sample_table::entry("r2c-f32-8-b16"),
                   sample_table::entry("r2c-f32-8-b8")};
   entries[0].evidence.rehearsed = true;
   EXPECT_THAT(ranking(entries, "r2c-f32-8-b8"),
-              ElementsAre(std::pair(4, FFTUNE_SOURCE_TUNED), std::pair(3, FFTUNE_SOURCE_COMPATIBLE),
-                          std::pair(1, FFTUNE_SOURCE_COMPATIBLE), std::pair(2, FFTUNE_SOURCE_COMPATIBLE),
+              ElementsAre(std::pair(4, FFTUNE_SOURCE_TUNED), std::pair(1, FFTUNE_SOURCE_COMPATIBLE),
+                          std::pair(3, FFTUNE_SOURCE_COMPATIBLE), std::pair(2, FFTUNE_SOURCE_COMPATIBLE),
                           std::pair(0, FFTUNE_SOURCE_REHEARSED)));
 }
 
@@ -44,12 +44,12 @@ TEST(PlanLookup, SliceOfTheSameCardIsOnlyCompatible) {
               ElementsAre(std::pair(0, FFTUNE_SOURCE_COMPATIBLE)));
 }
 
-TEST(PlanLookup, PlanOnDemandRanksBetweenANearAndAFarBatch) {
+TEST(PlanLookup, PlanOnDemandComesBeforeOneTunedForAnotherBatch) {
   Entries entries{sample_table::entry("r2c-f32-8-b17"), sample_table::entry("r2c-f32-8-b8"),
                   sample_table::entry("r2c-f32-8-b16")};
   entries[1].evidence.on_demand = true;
   EXPECT_THAT(ranking(entries, "r2c-f32-8-b8"),
-              ElementsAre(std::pair(2, FFTUNE_SOURCE_COMPATIBLE), std::pair(1, FFTUNE_SOURCE_ON_DEMAND),
+              ElementsAre(std::pair(1, FFTUNE_SOURCE_ON_DEMAND), std::pair(2, FFTUNE_SOURCE_COMPATIBLE),
                           std::pair(0, FFTUNE_SOURCE_COMPATIBLE)));
 }
 
