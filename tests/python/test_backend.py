@@ -71,14 +71,14 @@ def between_walls(x, table):
 
 
 WHOLE = [
-    (split_step, [wave(1, 4, 6, 8), real(4, 6, 8), wave(4, 6, 8)], "cfilter-f32-4x6x8 before middle"),
+    (split_step, [wave(1, 4, 6, 8), real(4, 6, 8), wave(4, 6, 8)], "cfilter-f32-4x6x8 before"),
     (projection, [wave(3, 6, 8), wave(6, 8), real(3, 6, 8)], "cfilter-f32-6x8-b3 before middle after"),
-    (open_convolution, [real(2, 4, 6), wave(8, 7)], "filter-f32-8x12-from4x6-b2 middle after"),
+    (open_convolution, [real(2, 4, 6), wave(8, 7)], "filter-f32-8x12-from4x6-b2 after"),
     (mixed_fields, [real(3, 6, 8), real(3, 6, 5)], "filter-f32-6x8-fields3to2 middle"),
     (curl, [real(3, 6, 8), real(3, 6, 5)], "filter-f32-6x8-fields3 middle"),
     (slopes, [real(6, 8), wave(2, 6, 8)], "cfilter-f32-6x8-fields1to2 before middle after"),
-    (low_pass, [real(5, 16), wave(3)], "filter-f32-16-keep3-b5 middle"),
-    (between_walls, [real(2, 6, 8), real(6, 8)], "filter-f32-6x8-dct2xdct2-b2 before middle"),
+    (low_pass, [real(5, 16), wave(3)], "filter-f32-16-keep3-b5"),
+    (between_walls, [real(2, 6, 8), real(6, 8)], "filter-f32-6x8-dct2xdct2-real-b2 before"),
 ]
 
 
@@ -100,6 +100,19 @@ def test_a_shift_that_is_undone_moves_onto_the_other_operand(device):
     assert all(node.meta["val"].numel() <= 35 for node in record.nodes if "aten" in str(node.target))
 
 
+def test_factors_may_be_the_input(device):
+    record = compare(lambda x: fft.ifft(fft.fft(x, norm="ortho") * x), [wave(8)], device)
+    assert record.plans == ["cfilter-f32-8"]
+
+
+def test_a_stencil_is_left_to_inductor(device):
+    def pressure(u, v, table):
+        divergence = u.roll(-1, 0) - u + v.roll(-1, 1) - v
+        return fft.irfft2(fft.rfft2(divergence) * table)
+
+    assert compare(pressure, [real(6, 8), real(6, 8), real(6, 5)], device).plans == ["filter-f32-6x8-real"]
+
+
 def neural_layer(x, weights):
     spectrum = fft.rfft2(x)
     mixed = torch.zeros_like(spectrum)
@@ -117,7 +130,10 @@ def test_low_modes_are_all_that_is_stored_forward_and_backward(device):
 
 
 def test_the_gradient_of_a_filter_is_a_filter(device):
-    record = compare(open_convolution, [real(2, 4, 6, requires_grad=True), wave(8, 7)], device)
+    def step(x, table):
+        return fft.irfft2(fft.rfft2(x, (8, 12)) * table, (8, 12))[:, :4, :6].tanh()
+
+    record = compare(step, [real(2, 4, 6, requires_grad=True), wave(8, 7)], device)
     assert [step.workload for step in record.steps] == ["filter-f32-8x12-from4x6-b2"] * 2
 
 
@@ -134,7 +150,7 @@ def promoted(x, table):
 
 
 def rounded_between(x, table):
-    return fft.rfft(x.half().float() * 3) * table
+    return fft.rfft((x.half() * 2).float()) * table
 
 
 def transposed_between(x, table):
@@ -188,6 +204,7 @@ def test_a_program_that_can_tell_strides_gets_pytorchs(device):
     assert compare(step, [wave(4, 6)], device).others.count("transform") == 1
 
 
+@pytest.mark.skipif(torch.__version__ < "2.7", reason="its Inductor fails on a write to a complex input")
 def test_inductor_keeps_a_write_to_an_input_after_its_reads(device):
     def step(u, rate, table):
         change = fft.ifft(fft.fft(u) * table)
@@ -196,7 +213,7 @@ def test_inductor_keeps_a_write_to_an_input_after_its_reads(device):
         return old, change[:, :5]
 
     record = compare(step, [wave(3, 8), wave(3, 8), wave(8)], device, inductor=True)
-    assert record.plans == ["cfilter-f32-8-b3 middle after"]
+    assert record.plans == ["cfilter-f32-8-b3 after"]
 
 
 def test_complex_arithmetic_that_no_hook_takes_becomes_real(device):
@@ -212,7 +229,7 @@ def test_complex_arithmetic_that_no_hook_takes_becomes_real(device):
 
 def test_a_plan_that_cannot_be_made_ends_only_the_fusion(fake, monkeypatch):
     def create(table, workload, *rest):
-        if workload.startswith("{"):
+        if "filter" in workload:
             raise OSError("no compiler")
         return fake._create(table, workload, *rest)
 

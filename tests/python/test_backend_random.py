@@ -22,7 +22,7 @@ POINTWISE = [
     lambda x, y: x * torch.sigmoid(x.real) + y.real.sin(),
     lambda x, y: x + torch.maximum(x.real.tanh(), y.real),
     lambda x, y: x * x / (1 + x.abs()),
-    lambda x, y: x * y.real.float().to(y.real.dtype),
+    lambda x, y: x * (y.real.float() * 2).to(y.real.dtype),
     lambda x, y: x * torch.exp(1j * y.real) if x.is_complex() else x * y.real.cos(),
     lambda x, y: torch.complex(x.imag, x.real * 2) if x.is_complex() else x.relu() - x / 3,
     lambda x, y: x * (0.5 - 2j) if x.is_complex() else 1 - x,

@@ -92,7 +92,7 @@ def take_transforms(module: GraphModule) -> bool:
                 report.left(node, [(node, obstacle)])
                 continue
             traced = node.meta["example_value"]
-            order = order_of(traced) if _layout_shows(node) else None
+            order = order_of(traced) if not traced.is_contiguous() and _layout_shows(node) else None
             node.target, found = _stand_in(_NAMES[node.target], order), True
         part.recompile()
     return found

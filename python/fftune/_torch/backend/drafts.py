@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+import torch
 from torch.fx import Node
 
 from ..layouts import REAL, Transform, joined, layout_of, spectrum_of, strides_in_order, workload_name
@@ -78,11 +79,12 @@ class Draft:
         self.inside = set(descendants([ends.first]))
         self.results: list[Node] = []
         self._writes: list[Operand] = []
+        self._factors: torch.dtype | None = None  # if the plan's own product takes the place of `middle`
         code = {"before": self._before(), "middle": self._middle(), "after": self._after()}
         rank = len(self._forward.axes)
         self.step = Step(
             self._workload(),
-            self._inverse.gain**-self._inverse.power,
+            self._inverse.gain ** -(self._inverse.power + self._forward.power * bool(self._factors)),
             {hook: text for hook, text in code.items() if text},
             dtype_name(self.operands.real),
             str(value(ends.last).device),
@@ -111,6 +113,7 @@ class Draft:
                 1 if a is None else value(n).shape[a] for n, a in ((first, field_in), (last, field_out))
             ]
             details += f"-fields{counts[0]}" + f"to{counts[1]}" * (counts[0] != counts[1])
+        details += "-real" * (self._factors == self.operands.real)
         items = math.prod(_spread(first, len(transform.axes), field_in)[0])
         return workload_name(
             "cfilter" if x.is_complex() else "filter", x.dtype, transform.grid, items, details
@@ -149,10 +152,31 @@ class Draft:
             return Term("value" + f"[{field}]" * has_fields + gain, kind)
 
         hook = Hook(self.operands, domain._replace(fields=1), self.inside, spectrum, has_fields)
+        reads = self.operands.reads
+        earlier = len(reads)
         terms = [hook.term(source, _at_field(point, field_out, field)) for field in range(domain.fields)]
+        if not has_fields and len(reads) == earlier + 1 and self._multiplies_by(reads[-1], domain):
+            self._factors = value(self.operands.tensors[reads[-1].tensor][0]).dtype
+            reads[-1] = reads[-1]._replace(name="", lengths=[*[1] * (len(domain.batch) + 1), *domain.grid])
+            return ""
         return hook.text(
             f"value{f'[{field}]' * has_fields} = {term.to(kind)}{_weight(self._inverse, 0.5)};"
             for field, term in enumerate(terms)
+        )
+
+    def _multiplies_by(self, table: Operand, domain: Domain) -> bool:
+        """Whether that is all of `middle`, with a table that a plain filter takes. Its plan may be tuned."""
+        product, (node, _) = source_of(self.ends.last), self.operands.tensors[table.tensor]
+        traced = value(node)
+        return (
+            name(product) == "mul"
+            and set(product.args) == {self.ends.first, node}
+            and self._forward.adjoint == self._inverse.adjoint
+            and traced.dtype in (value(product).dtype, self.operands.real)
+            and traced.numel() == math.prod(domain.grid)
+            and traced.shape[-len(domain.grid) :] == domain.grid
+            and traced.is_contiguous()
+            and not traced.is_conj()
         )
 
     def _after(self) -> str:

@@ -6,21 +6,17 @@ from typing import Any
 
 import torch
 from torch._functorch import config as autograd_config
+from torch._inductor import config as inductor_config
 from torch._inductor import list_mode_options
 from torch._inductor.compile_fx import compile_fx, compile_fx_inner
+from torch._inductor.custom_graph_pass import CustomGraphPass
 from torch.fx import Graph, GraphModule, Node
 
 from . import capture, fusion, leftovers, report, shifts, trimming
 from .graphs import is_dense, is_static, source_of, transforms, until_mutation, value
 
-_PASSES = (
-    trimming.hoist_crops,
-    trimming.trim_input,
-    trimming.trim_output,
-    shifts.absorb_half_shifts,
-    fusion.fuse_filter,
-    fusion.fuse_transform,
-)
+_TRIMS = (trimming.hoist_crops, trimming.trim_input, trimming.trim_output)
+_FUSIONS = (shifts.absorb_half_shifts, fusion.fuse_filter, fusion.fuse_transform)
 
 
 def _attempt(rewrite: Callable[[Node], None], node: Node) -> None:
@@ -31,21 +27,36 @@ def _attempt(rewrite: Callable[[Node], None], node: Node) -> None:
         report.failed(node, error)
 
 
-def _fuse(graph: Graph) -> None:
+def _has_static_shapes(transform: Node) -> bool:
+    return is_static(transform) and is_static(source_of(transform))
+
+
+def _rewrite(graph: Graph, passes: Sequence[Callable[[Node], None]]) -> None:
     graph.eliminate_dead_code()
-    for node in transforms(graph):
-        if not (is_static(node) and is_static(source_of(node))):
-            report.left(node, [(node, "has a dynamic shape")])
-    for rewrite in _PASSES:
+    for rewrite in passes:
         for node in transforms(graph):
-            if (
-                node.users
-                and is_static(node)
-                and is_static(source_of(node))
-                and node in until_mutation(graph)
-            ):
+            if node.users and _has_static_shapes(node) and node in until_mutation(graph):
                 _attempt(rewrite, node)
                 graph.eliminate_dead_code()
+
+
+class _TrimBeforeSaving(CustomGraphPass):
+    """Runs while forward and backward are one graph, or whole spectra and their zeros would be saved."""
+
+    def __call__(self, graph: Graph) -> None:
+        _rewrite(graph, _TRIMS)
+
+    def uuid(self) -> str:
+        return "fftune"  # the key of Inductor's cache also holds the graph that this leaves
+
+
+def _fuse(graph: Graph) -> None:
+    for node in transforms(graph):
+        if not _has_static_shapes(node):
+            report.left(node, [(node, "has a dynamic shape")])
+        elif node not in until_mutation(graph):
+            report.left(node, [(node, "follows a write to an input")])
+    _rewrite(graph, (*_TRIMS, *_FUSIONS))
 
 
 def _free_gaps(output: Node) -> None:
@@ -90,6 +101,8 @@ class _Backend:
         inductor = functools.partial(compile_fx, module, inputs, config_patches=patches)
         if not capture.take_transforms(module):
             return inductor()
+        if not inductor_config.joint_custom_post_pass:  # the user's own comes first
+            patches.setdefault("joint_custom_post_pass", _TrimBeforeSaving())
         # That cache's key knows nothing of our passes. Inductor's own comes after them, and stays on.
         with autograd_config.patch(enable_autograd_cache=False, enable_remote_autograd_cache=False):
             return inductor(inner_compile=_compile_functional, decompositions=leftovers.decompositions())

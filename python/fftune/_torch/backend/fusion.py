@@ -19,6 +19,7 @@ from .graphs import (
     aten,
     descendants,
     is_static,
+    name,
     prims,
     source_of,
     transform_of,
@@ -26,6 +27,7 @@ from .graphs import (
     value,
 )
 
+_MOVES = ("roll", "rev", "constant_pad_nd", "cat", "stack", "index", "slice_scatter", "select_scatter")
 _NO_FILTER = "fftune_no_filter"  # in the meta of an inverse transform: the stops on the way to one
 
 
@@ -35,6 +37,21 @@ def _require_last_axes(node: Node) -> None:
         raise Stop("is not over the last axes", node)
     if 1 in transform.grid:
         raise Stop("has an axis of length 1", node)
+
+
+def _stencils(draft: Draft, gone: set[Node]) -> set[Node]:
+    """Real work on moved values. It is one kernel of Inductor's, where a hook would need each stored first."""
+    computed, read = draft.operands.computed, [node for node, _ in draft.operands.tensors]
+    beyond_inductor = [node for node in (*computed, *read) if value(node).is_complex()]
+    real = computed - draft.inside - set(descendants(beyond_inductor, computed.__contains__))
+    moved = [
+        node
+        for node in read
+        if name(node) in _MOVES
+        and gone.issuperset(node.users)
+        and all(value(user).numel() <= value(node).numel() for user in computed.intersection(node.users))
+    ]
+    return real.intersection(descendants(moved, real.__contains__)) - draft.operands.barred.keys()
 
 
 def _settled(ends: Ends) -> Draft:
@@ -51,6 +68,8 @@ def _settled(ends: Ends) -> Draft:
         repeated = [node for node in draft.operands.computed - gone - draft.inside if not is_free(node)]
         if repeated:
             barred |= dict.fromkeys(repeated, "is used elsewhere, so it is stored")
+        elif stencils := _stencils(draft, gone):
+            barred |= dict.fromkeys(stencils, "joins shifted or padded values, which Inductor does better")
         elif draft.step.operand_count <= _hooks.MAX_OPERANDS:
             return draft
         elif has_literals:
@@ -75,6 +94,8 @@ def _install(draft: Draft) -> None:
     _hoist([node for node, _ in operands.tensors], last)
     build, tensors = Builder(last), []
     for node, shifts in operands.tensors:
+        if value(node).is_conj():  # the hook conjugates, where PyTorch would make a copy
+            node = build(aten._conj.default, node)
         if axes := [axis for axis, shift in enumerate(shifts) if shift]:
             node = build(aten.roll.default, node, [-shifts[axis] for axis in axes], axes)
         if dtype_name(value(node).dtype) not in _hooks.TYPES:

@@ -129,12 +129,11 @@ def transform_of(node: Node) -> Transform:
 def descendants(nodes: Iterable[Node], through: Callable[[Node], bool] = lambda _: True) -> list[Node]:
     """With the nodes themselves, in the graph's order."""
     found, pending = set(nodes), list(nodes)
-    graph = pending[0].graph
     while pending:
         fresh = [user for user in pending.pop().users if user not in found and through(user)]
         found.update(fresh)
         pending += fresh
-    return [node for node in graph.nodes if node in found]
+    return sorted(found)
 
 
 class Builder:

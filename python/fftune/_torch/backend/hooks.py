@@ -189,6 +189,8 @@ class Hook:
         inputs = inputs_at(node, point)
         if any(isinstance(at, Along) and at.shift for _, indices in inputs for at in indices):
             raise Stop("is shifted against the transform")
+        if name(node) == "view_as_complex" and self._obstacle(*inputs[0]):
+            raise Stop
         last = Along(len(domain.lengths) - 1)
         if not is_free(node) and last in point and traced.stride(point.index(last)) > MAX_INNER_STRIDE:
             raise Stop("is stored with another axis last")
@@ -216,7 +218,7 @@ class Hook:
         for axis, length in components.items():
             component = component * length + fixed(point[axis])
         text = self._labels[first] + f"[{component}]" * bool(components)
-        kind = type_of(traced.dtype)
+        text, kind = f"conj({text})" if traced.is_conj() else text, type_of(traced.dtype)
         is_wider = traced.dtype in (torch.float64, torch.complex128) and real == torch.float32
         return Term(f"{kind}({text})" if is_wider and not is_host_scalar(traced) else text, kind)
 

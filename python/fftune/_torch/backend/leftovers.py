@@ -39,9 +39,9 @@ def decompositions() -> dict[Any, Callable[..., Any]]:
 def decompose(graph: Graph) -> None:
     """But PyTorch's own kernel moves or adds complex values faster than the parts of a decomposition do."""
     for node in list(graph.nodes):
-        if node.target in _WHOLE and node.target is not aten.add.Tensor and node.users and is_static(node):
-            if not (node.target in _MOVES and value(node).is_complex()):
-                node.replace_all_uses_with(Builder(node).traced(node.target, *node.args, **node.kwargs))
+        waited = node.target in _WHOLE and node.target is not aten.add.Tensor and is_static(node)
+        if waited and node.users and not (node.target in _MOVES and value(node).is_complex()):
+            node.replace_all_uses_with(Builder(node).traced(node.target, *node.args, **node.kwargs))
 
 
 def _is_complex(operand: Any) -> bool:

@@ -13,6 +13,7 @@ from torch import Tensor
 from ... import _caches, _cuda, _hooks, _plans
 from .. import derivatives, state
 from ..layouts import MAX_RANK
+from ..routes import shares_memory
 from .formulas import dtype_name
 
 MAX_INNER_STRIDE = 2  # beyond it, a plan would fetch mostly what it does not use
@@ -21,7 +22,7 @@ MAX_INNER_STRIDE = 2  # beyond it, a plan would fetch mostly what it does not us
 class Operand(NamedTuple):
     """A tensor as a step sees it: the axes of the batch, of fields or components, and of the grid."""
 
-    name: str  # empty for the plan's own input or output, which is dense
+    name: str  # empty for the plan's own input, factors or output, which are dense
     tensor: int
     lengths: list[int]
     axes: list[int | None]  # the tensor's own axis for each, or None to broadcast
@@ -106,6 +107,18 @@ def _new_results(tensors: Sequence[Tensor], _: Sequence[float], text: str) -> li
     return step.new_results(step.device)
 
 
+_known_plans: _caches.Cache[_plans.Plan] = _caches.Cache()
+
+
+def _plan_for(line: str, ordinal: int, scale: float) -> _plans.Plan:
+    """One for all graphs, as torch.compile makes another when it sees a float change."""
+    if (known := _known_plans.get((line, ordinal, scale))) is not None:
+        return known
+    _cuda.require_usable(ordinal)
+    plan = _plans.plan_for(line, ordinal, scale, own_batch=True)
+    return _known_plans.remember((line, ordinal, scale), plan, holds_kernels=True)
+
+
 class Launcher:
     """A step's plan for tensors with these strides. It touches no memory of theirs until it is called."""
 
@@ -140,9 +153,7 @@ class Launcher:
         line = _hooks.line_of(
             step.workload, step.code, [declared[i] for i in self._order if declared[i].name]
         )
-        ordinal = _plans.ordinal_of(step.device)
-        _cuda.require_usable(ordinal)
-        self.plan = _plans.plan_for(line, ordinal, step.scale)
+        self.plan = _plan_for(line, _plans.ordinal_of(step.device), step.scale)
 
     def __call__(self, tensors: Sequence[Tensor], numbers: Sequence[float], results: list[Tensor]) -> None:
         step, plan = self._step, self.plan
@@ -150,7 +161,10 @@ class Launcher:
         held: list[Any] = []
         for operand, offset in zip(step.reads, self._offsets, strict=False):
             tensor = tensors[operand.tensor]
-            if isinstance(offset, int):
+            if not step.code and addresses and shares_memory(tensor, tensors[0]):
+                held.append(_copied(operand, tensor, step.ranks).clone())  # factors cannot overlap the input
+                addresses.append(held[-1].data_ptr())
+            elif isinstance(offset, int):
                 addresses.append(tensor.data_ptr() + offset)
             elif offset is None:
                 held.append(_copied(operand, tensor, step.ranks))
@@ -179,8 +193,7 @@ def launcher_for(tensors: Sequence[Tensor], text: str) -> Launcher:
 
 def _run(tensors: Sequence[Tensor], numbers: Sequence[float], text: str) -> list[Tensor]:
     results = _new_results(tensors, numbers, text)
-    tensors = [state.resolved(tensor) for tensor in tensors]
-    launcher_for(tensors, text)(tensors, numbers, results)
+    launcher_for(tensors := [state.resolved(tensor) for tensor in tensors], text)(tensors, numbers, results)
     return results
 
 
