@@ -34,7 +34,12 @@ std::string status_in_words(const Row& row) {
 
 std::string plan_in_words(const Row& row) {
   const std::string& plan = row.description.empty() ? row.recipe : row.description;
-  return plan + (plan.empty() || row.note.empty() ? "" : "; ") + row.note;
+  std::string text = plan + (plan.empty() || row.note.empty() ? "" : "; ") + row.note;
+  for (const Moment moment : kMoments) {
+    if (row.workload.code.has(moment))
+      text += fmt::format(" Hook {}: {}", to_string(moment), row.workload.code->at(moment));
+  }
+  return text;
 }
 
 }  // namespace

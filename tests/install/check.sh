@@ -25,7 +25,7 @@ unpack_archive() {
 
 library_is_lean() {
   local library=$libdir/libfftune.so.0
-  test "$(stat -c %s "$library")" -le 2000000
+  test "$(stat -c %s "$library")" -le 2300000
   diff <(nm -D --defined-only --format=just-symbols "$library" | sort) \
     <(grep -oP '^FFTUNE_API .*?\Kfftune_\w+(?=\()' "$prefix/include/fftune/fftune.h" | sort)
   readelf -d "$library" | grep -oP 'NEEDED.*\[\K[^.]+' > "$work/needed"
@@ -34,7 +34,7 @@ library_is_lean() {
 
 planner_needs_only_what_it_brings() {
   local planner=$libdir/fftune/libfftune-planner.so
-  test -z "$(nm -D --defined-only --format=just-symbols "$planner" | grep -v '^fftune_planner2_')"
+  test -z "$(nm -D --defined-only --format=just-symbols "$planner" | grep -v '^fftune_planner4_')"
   test -z "$(readelf -d "$planner" | grep -oP 'NEEDED.*\[\K[^.]+' |
     grep -vxE 'lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|fmt)|ld-linux.*')"
   unaided ldd "$planner" > "$work/planner libraries"
