@@ -70,6 +70,19 @@ def between_walls(x, table):
     return fftune.fft.idctn(fftune.fft.dctn(x.sin(), dim=(1, 2)) * table, dim=(1, 2))
 
 
+def channels_last(x, table):
+    return fft.irfft2(fft.rfft2(x, dim=(0, 1)) * table.unsqueeze(-1), dim=(0, 1)).tanh()
+
+
+def assignments(x, mask):
+    z = fft.rfft2(x)
+    z[:, 0, 0] = 0
+    z[:, -1, 1] += 2
+    z[:, 2:4] *= 0.5j
+    z[:, mask] = 1
+    return fft.irfft2(z)
+
+
 WHOLE = [
     (split_step, [wave(1, 4, 6, 8), real(4, 6, 8), wave(4, 6, 8)], "cfilter-f32-4x6x8 before"),
     (projection, [wave(3, 6, 8), wave(6, 8), real(3, 6, 8)], "cfilter-f32-6x8-b3 before middle after"),
@@ -79,6 +92,8 @@ WHOLE = [
     (slopes, [real(6, 8), wave(2, 6, 8)], "cfilter-f32-6x8-fields1to2 before middle after"),
     (low_pass, [real(5, 16), wave(3)], "filter-f32-16-keep3-b5"),
     (between_walls, [real(2, 6, 8), real(6, 8)], "filter-f32-6x8-dct2xdct2-real-b2 before"),
+    (channels_last, [real(6, 8, 10), real(6, 5)], "filter-f32-6x8-b10 middle after"),
+    (assignments, [real(10, 6, 8), real(6, 5) > 1], "filter-f32-6x8-b10 middle"),
 ]
 
 
@@ -98,6 +113,18 @@ def test_a_shift_that_is_undone_moves_onto_the_other_operand(device):
     record = compare(projection, [wave(2, 5, 7), wave(5, 7), real(5, 7)], device)
     assert record.plans == ["cfilter-f32-5x7-b2 before middle after"]
     assert all(node.meta["val"].numel() <= 35 for node in record.nodes if "aten" in str(node.target))
+
+
+def test_orthonormal_cosines_fuse_with_their_weights(gpu):
+    def smooth(x, table):
+        return fftune.fft.idctn(fftune.fft.dctn(x, norm="ortho") * table, norm="ortho")
+
+    def modes(x, table):
+        return fftune.fft.dctn(x, norm="ortho") * table
+
+    for step, plan in (smooth, "filter-f32-6x8-dct2xdct2 middle"), (modes, "r2r-f32-6x8-dct2xdct2 after"):
+        record = compare(step, [real(6, 8), real(6, 8)], gpu)
+        assert (record.plans, record.others) == ([plan], [])
 
 
 def test_factors_may_be_the_input(device):
@@ -157,8 +184,8 @@ def transposed_between(x, table):
     return fft.ifft(fft.fft(x[:, :4]).T * table[:4])
 
 
-def first_axis(x, table):
-    return fft.fft(x, dim=0) * table[0]
+def unit_axis(x, table):
+    return fft.rfft2(x[:1]) * table
 
 
 STOPS = [
@@ -167,7 +194,7 @@ STOPS = [
     (promoted, "computes in complex128, and the transform in float32|differs .* precision"),
     (rounded_between, "computes in float16"),
     (transposed_between, "moves values between points"),
-    (first_axis, "is not over the last axes"),
+    (unit_axis, "has an axis of length 1"),
 ]
 
 
@@ -229,7 +256,7 @@ def test_complex_arithmetic_that_no_hook_takes_becomes_real(device):
 
 def test_a_plan_that_cannot_be_made_ends_only_the_fusion(fake, monkeypatch):
     def create(table, workload, *rest):
-        if "filter" in workload:
+        if "filter" in workload or "after" in workload or "before" in workload:
             raise OSError("no compiler")
         return fake._create(table, workload, *rest)
 

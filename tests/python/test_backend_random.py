@@ -40,7 +40,16 @@ MOVES = [
     lambda x: x.cumsum(-1) / 2,
     lambda x: pad(x[..., :2], (0, x.shape[-1] - 2)),
     lambda x: low_corners(x),
+    lambda x: assigned(x),
 ]
+
+
+def assigned(x):
+    x = x * 2
+    x[..., 0, 0] = 0
+    x[..., 1] *= 0.5
+    x[..., 2:-1, :] = 0
+    return x
 
 
 def low_corners(x):

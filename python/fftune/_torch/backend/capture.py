@@ -11,7 +11,7 @@ from torch.fx import GraphModule, Node
 from .. import derivatives, state
 from ..arguments import steps_for
 from . import report
-from .graphs import descendants, order_of
+from .graphs import descendants, in_order, order_of, undoing
 
 _NAMES = {
     getattr(torch.fft, stem + axes): stem + axes
@@ -36,10 +36,20 @@ def _writes(node: Node) -> bool:
 
 
 def _layout_shows(node: Node) -> bool:
-    """Whether the program could tell our contiguous result from the one that it was traced with."""
+    """Whether the program could tell our result's strides from those that it was traced with."""
     later = descendants([node])
     copies = [each for each in later if _called(each) in _MAY_COPY]
     return any(_called(each) in _NEED_STRIDES for each in later) or bool(copies and any(map(_writes, later)))
+
+
+def _over_last_axes(x: Tensor, *arguments: Any) -> Tensor:
+    """Hooks run only on those. The result then lies batch first, as PyTorch's does, which saves a copy."""
+    transform = in_order(derivatives.transform_of(*arguments))
+    order = [*(axis for axis in range(x.ndim) if axis not in transform.axes), *transform.axes]
+    moves = order != sorted(order)
+    transform = transform._replace(axes=tuple(map(order.index, transform.axes)))
+    result: Tensor = derivatives.operator(x.permute(order) if moves else x, *transform)
+    return result.permute(undoing(order)) if moves else result
 
 
 def _stand_in(name: str, order: list[int] | None) -> Callable[..., Tensor]:
@@ -57,9 +67,9 @@ def _stand_in(name: str, order: list[int] | None) -> Callable[..., Tensor]:
             return theirs(input, s, dim, norm)
         x = steps.fit(input)
         for transform in steps.transforms:
-            x = derivatives.operator(x, *transform)
-        if order:
-            x = x.permute(order).contiguous().permute([order.index(axis) for axis in range(x.ndim)])
+            x = _over_last_axes(x, *transform)
+        if order and not x.permute(order).is_contiguous():
+            x = x.permute(order).contiguous().permute(undoing(order))
         return steps.finish(x)
 
     call.__name__ = call.__qualname__ = name
@@ -85,14 +95,15 @@ def take_transforms(module: GraphModule) -> bool:
         if not isinstance(part, GraphModule):
             continue
         for node in part.graph.nodes:
-            found |= node.target is derivatives.operator
+            if node.target is derivatives.operator:
+                node.target, found = node.target if _layout_shows(node) else _over_last_axes, True
             if node.op != "call_function" or node.target not in _NAMES:
                 continue
             if obstacle := _obstacle(node):
                 report.left(node, [(node, obstacle)])
                 continue
             traced = node.meta["example_value"]
-            order = order_of(traced) if not traced.is_contiguous() and _layout_shows(node) else None
+            order = order_of(traced) if _layout_shows(node) else None
             node.target, found = _stand_in(_NAMES[node.target], order), True
         part.recompile()
     return found

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import torch
+from torch import Tensor
 from torch.fx import Node
 
 from ..layouts import REAL, Transform, joined, layout_of, spectrum_of, strides_in_order, workload_name
@@ -11,10 +12,12 @@ from .formulas import Term, dtype_name, is_known, type_of
 from .graphs import (
     Stop,
     descendants,
+    is_dense,
     is_movable,
     is_static,
     is_view,
     name,
+    order_of,
     shows_its_layout,
     source_of,
     transform_of,
@@ -23,8 +26,10 @@ from .graphs import (
     value,
 )
 from .hooks import Domain, Hook, Operands
-from .points import Along, Place, Point, point_of
-from .steps import Operand, Step, strides_in_place
+from .points import Along, Place, Point
+from .steps import Operand, Result, Step, strides_in_place
+
+_INVERSES = ("c2r", "ic2c")  # to a hook, a cosine or sine transform of any type runs forward
 
 
 class Ends(NamedTuple):
@@ -52,13 +57,11 @@ def _spread(node: Node, rank: int, field: int | None) -> tuple[tuple[int, ...], 
 def _side(node: Node, transform: Transform, field: int | None, is_spectrum: bool) -> tuple[Domain, Point]:
     rank, shape = len(transform.axes), value(node).shape
     batch, point = _spread(node, rank, field)
-    coordinates = [("k" if is_spectrum else "i") + axis for axis in "zyx"[-rank:]]
-    for axis, length in enumerate(shape[-rank:]):
-        is_signed = is_spectrum and not (transform.is_real and axis == rank - 1)
-        coordinates[axis] *= not (transform.walls or (is_signed and length % 2))
-    return Domain(
-        batch, 1 if field is None else shape[field], tuple(shape[-rank:]), tuple(coordinates)
-    ), point
+    indices = [("k" if is_spectrum else "i") + axis for axis in "zyx"[-rank:]]
+    for axis, k in enumerate(indices):
+        if is_spectrum and not transform.walls and not (transform.is_real and axis == rank - 1):
+            indices[axis] = f"({k} < 0 ? {k} + {shape[axis - rank]} : {k})"
+    return Domain(batch, 1 if field is None else shape[field], tuple(shape[-rank:]), tuple(indices)), point
 
 
 def _at_field(point: Point, field: int | None, index: Along | int) -> Point:
@@ -92,7 +95,7 @@ class Draft:
             self.operands.reads,
             list(self.operands.numbers),
             self._writes,
-            [(list(value(node).shape), dtype_name(value(node).dtype)) for node in self.results],
+            [_result_like(value(node)) for node in self.results],
         )
 
     def saves_a_kernel(self) -> bool:
@@ -121,7 +124,7 @@ class Draft:
 
     def _before(self) -> str:
         source, reads = source_of(self.ends.first), self.operands.reads
-        domain, point = _side(source, self._forward, self.ends.field_in, not self._forward.is_forward)
+        domain, point = _side(source, self._forward, self.ends.field_in, self._forward.kind in _INVERSES)
         hook = Hook(self.operands, domain)
         term = hook.term(source, point)
         if reads and not hook.lines:
@@ -181,7 +184,7 @@ class Draft:
 
     def _after(self) -> str:
         first, last = self.ends[:2]
-        is_spectrum = first is last and self._forward.is_forward
+        is_spectrum = first is last and self._forward.kind not in _INVERSES
         domain, own = _side(last, self._inverse, self.ends.field_out, is_spectrum)
         later = list(last.graph.nodes)[list(last.graph.nodes).index(last) :]
         in_time = until_mutation(last.graph)
@@ -194,8 +197,10 @@ class Draft:
             return Term("value", type_of(value(last).dtype)) if place[0] is last else None
 
         def point_in(node: Node) -> Point:
-            indices = (at for at in own if isinstance(at, Along))
-            return point_of(node, [next(indices) if length > 1 else 0 for length in value(node).shape])
+            indices = dict(
+                zip(_long_axes(value(node)), (at for at in own if isinstance(at, Along)), strict=True)
+            )
+            return tuple(indices.get(axis, 0) for axis in range(value(node).ndim))
 
         reach = descendants([last], lambda node: is_known(node) and node in in_time)
         trial = Hook(Operands(self.operands.real, self.operands.barred, True), domain, unready, result)
@@ -228,6 +233,16 @@ class Draft:
         )
 
 
+def _long_axes(tensor: Tensor) -> list[int]:
+    return [axis for axis in order_of(tensor) if tensor.shape[axis] > 1]
+
+
+def _result_like(tensor: Tensor) -> Result:
+    axes = _long_axes(tensor)
+    order = range(tensor.ndim) if axes == sorted(axes) else order_of(tensor)
+    return list(tensor.shape), strides_in_order(tensor.shape, order), dtype_name(tensor.dtype)
+
+
 def _require_storable(node: Node, last: Node) -> None:
     """As a result of the step that ends in `last`. A Stop that says nothing is no news."""
     if not is_static(node):
@@ -236,9 +251,10 @@ def _require_storable(node: Node, last: Node) -> None:
     is_part = name(node) == "select" and name(source_of(node)) == "view_as_real"
     if is_view(node) and (not is_part or shows_its_layout(node)):
         raise Stop
-    if [n for n in traced.shape if n > 1] != [n for n in value(last).shape if n > 1]:
+    lengths, wanted = [traced.shape[a] for a in _long_axes(traced)], [n for n in value(last).shape if n > 1]
+    if sorted(lengths) != sorted(wanted):
         raise Stop("has another shape than the transform's result")
-    if not (traced.is_contiguous() or is_part) or traced.is_conj() or traced.is_neg():
+    if lengths != wanted or not (is_dense(traced) or is_part) or traced.is_conj() or traced.is_neg():
         raise Stop("is stored in another order than the transform's result")
 
 

@@ -12,11 +12,16 @@ from torch._inductor.compile_fx import compile_fx, compile_fx_inner
 from torch._inductor.custom_graph_pass import CustomGraphPass
 from torch.fx import Graph, GraphModule, Node
 
-from . import capture, fusion, leftovers, report, shifts, trimming
+from . import assignments, capture, fusion, leftovers, report, shifts, trimming
 from .graphs import is_dense, is_static, source_of, transforms, until_mutation, value
 
 _TRIMS = (trimming.hoist_crops, trimming.trim_input, trimming.trim_output)
-_FUSIONS = (shifts.absorb_half_shifts, fusion.fuse_filter, fusion.fuse_transform)
+_FUSIONS = (
+    assignments.turn_into_choices,
+    shifts.absorb_half_shifts,
+    fusion.fuse_filter,
+    fusion.fuse_transform,
+)
 
 
 def _attempt(rewrite: Callable[[Node], None], node: Node) -> None:
@@ -32,6 +37,7 @@ def _has_static_shapes(transform: Node) -> bool:
 
 
 def _rewrite(graph: Graph, passes: Sequence[Callable[[Node], None]]) -> None:
+    leftovers.fold_conjugates(graph)
     graph.eliminate_dead_code()
     for rewrite in passes:
         for node in transforms(graph):
@@ -108,7 +114,7 @@ class _Backend:
             return inductor(inner_compile=_compile_functional, decompositions=leftovers.decompositions())
 
     def reset(self) -> None:
-        if torch.cuda.is_initialized():
+        if torch.cuda.is_initialized():  # type: ignore[no-untyped-call]
             from torch._inductor.cudagraph_trees import reset_cudagraph_trees
 
             reset_cudagraph_trees()

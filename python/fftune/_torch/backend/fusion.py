@@ -40,7 +40,7 @@ def _require_last_axes(node: Node) -> None:
 
 
 def _stencils(draft: Draft, gone: set[Node]) -> set[Node]:
-    """Real work on moved values. It is one kernel of Inductor's, where a hook would need each stored first."""
+    """Real work on moved values: one kernel of Inductor's, where a hook would need each stored first."""
     computed, read = draft.operands.computed, [node for node, _ in draft.operands.tensors]
     beyond_inductor = [node for node in (*computed, *read) if value(node).is_complex()]
     real = computed - draft.inside - set(descendants(beyond_inductor, computed.__contains__))

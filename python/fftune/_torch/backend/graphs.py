@@ -3,7 +3,7 @@
 import itertools
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -17,6 +17,8 @@ from ..layouts import Transform, strides_in_order
 aten, prims = torch.ops.aten, torch.ops.prims
 # The others share names with ATen's operators, but not arguments.
 _PRIMS = ("convert_element_type", "fma", "inductor_force_stride_order", "rev")
+# In the meta of a table that a hook can compute from its point: the expression, given one for each index.
+BY_INDEX = "fftune_by_index"
 
 
 class Stop(Exception):
@@ -96,7 +98,7 @@ def until_mutation(graph: Graph) -> set[Node]:
 
 def order_of(tensor: Tensor) -> list[int]:
     """Its axes, slowest first."""
-    return sorted(range(tensor.ndim), key=lambda axis: -tensor.stride(axis))
+    return sorted(range(tensor.ndim), key=lambda axis: -tensor.stride()[axis])
 
 
 def has_strides(tensor: Tensor, strides: Sequence[int]) -> bool:
@@ -117,13 +119,41 @@ def source_of(node: Node) -> Node:
     return source
 
 
-def transform_of(node: Node) -> Transform:
-    """With its axes in order, where that makes no difference."""
-    transform = derivatives.transform_of(*list(arguments(node).values())[1:])
-    if transform.kind not in ("c2c", "ic2c"):
+def in_order(transform: Transform) -> Transform:
+    """With its axes sorted. Those of a real transform are, but for the halved one."""
+    if transform.is_real:
         return transform
-    columns = zip(*sorted(zip(*transform[1:5], strict=True)), strict=True)
-    return derivatives.transform_of(transform.kind, *columns, *transform[5:])
+    places = sorted(range(len(transform.axes)), key=lambda place: transform.axes[place])
+    kind = "x".join(transform.walls[place] for place in places) if transform.walls else transform.kind
+    columns = [[column[place] for place in places] for column in transform[1:5]]
+    return derivatives.transform_of(kind, *columns, *transform[5:])
+
+
+def transform_of(node: Node) -> Transform:
+    return in_order(derivatives.transform_of(*list(arguments(node).values())[1:]))
+
+
+def undoing(order: Sequence[int]) -> list[int]:
+    return [order.index(axis) for axis in range(len(order))]
+
+
+class Call(NamedTuple):
+    """A transform as the program called it, before its axes were put last."""
+
+    result: Node
+    source: Node
+    transform: Transform
+    order: list[int]  # empty if they were not moved
+
+
+def call_of(node: Node) -> Call:
+    source, transform, user = source_of(node), transform_of(node), next(iter(node.users))
+    if len(node.users) == 1 and name(source) == name(user) == "permute":
+        order, back = ([axis % value(node).ndim for axis in arguments(n)["dims"]] for n in (source, user))
+        if back == undoing(order):
+            axes = tuple(order[axis] for axis in transform.axes)
+            return Call(user, source_of(source), transform._replace(axes=axes), order)
+    return Call(node, source, transform, [])
 
 
 def descendants(nodes: Iterable[Node], through: Callable[[Node], bool] = lambda _: True) -> list[Node]:
@@ -169,7 +199,11 @@ class Builder:
         assert isinstance(result, Node)
         return result
 
-    def transform(self, source: Node, transform: Transform) -> Node:
+    def transform(self, source: Node, transform: Transform, order: Sequence[int] = ()) -> Node:
+        if order:
+            transform = transform._replace(axes=tuple(map(order.index, transform.axes)))
+            moved = self.transform(self(aten.permute.default, source, order), transform)
+            return self(aten.permute.default, moved, undoing(order))
         return self(derivatives.operator, source, *(list(a) if type(a) is tuple else a for a in transform))
 
     def sliced(self, node: Node, box: Sequence[tuple[int, int]]) -> Node:
@@ -194,8 +228,7 @@ class Builder:
         moves = is_dense(traced) and not has_strides(value(new), traced.stride())
         if moves or (is_returned and not is_view(old)):
             order = order_of(traced)
-            back = [order.index(axis) for axis in range(traced.ndim)]
             new = new if traced.is_contiguous() else self(aten.permute.default, new, order)
             new = self(aten.clone.default, new, memory_format=torch.contiguous_format)
-            new = new if traced.is_contiguous() else self(aten.permute.default, new, back)
+            new = new if traced.is_contiguous() else self(aten.permute.default, new, undoing(order))
         old.replace_all_uses_with(new)

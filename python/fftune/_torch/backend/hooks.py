@@ -10,9 +10,8 @@ from torch.fx import Node
 
 from ..._hooks import MAX_COMPONENTS
 from .formulas import CASTS, Term, dtype_name, formula, is_free, require_known, type_of
-from .graphs import Stop, arguments, is_view, name, value
+from .graphs import BY_INDEX, Stop, arguments, is_static, is_view, name, value
 from .points import Along, Place, Point, fixed, inputs_at
-from .shifts import SIGNS
 from .steps import MAX_INNER_STRIDE, Operand, is_host_scalar
 
 
@@ -22,7 +21,7 @@ class Domain(NamedTuple):
     batch: tuple[int, ...]
     fields: int
     grid: tuple[int, ...]
-    coordinates: tuple[str, ...]  # for each axis of the grid, one that is as even as the index, or ""
+    indices: tuple[str, ...]  # an expression for each axis of the grid
 
     @property
     def lengths(self) -> tuple[int, ...]:
@@ -31,6 +30,13 @@ class Domain(NamedTuple):
     @property
     def ranks(self) -> tuple[int, int]:
         return len(self.batch), len(self.grid)
+
+    def index_at(self, at: Along | int) -> str:
+        """Empty if the code has no word for it."""
+        if not isinstance(at, Along):
+            return str(at)
+        axis = at.axis - len(self.batch) - 1
+        return self.indices[axis] if axis >= 0 and not at.shift else ""
 
     def operand(self, name: str, tensor: int, point: Point, components: dict[int, int]) -> Operand:
         """`components` has the lengths of the tensor's axes that the code indexes itself."""
@@ -143,8 +149,8 @@ class Hook:
         return Term(label, term.type)
 
     def _term(self, node: Node, point: Point) -> Term:
-        if SIGNS in node.meta and (signs := self._signs(node, point)):
-            return signs
+        if BY_INDEX in node.meta and all(indices := [self._domain.index_at(at) for at in point]):
+            return Term(node.meta[BY_INDEX](indices), type_of(value(node).dtype))
         if (obstacle := self._obstacle(node, point)) and node not in self._inside:
             self._operands.note(node, obstacle)
             return self._read(node, point)
@@ -181,7 +187,9 @@ class Hook:
         is_small = traced.numel() < math.prod(domain.lengths)
         if node in self._operands.barred:
             raise Stop(self._operands.barred[node])
-        if (is_small and not is_free(node)) or name(node) in ("sum", "linalg_cross"):
+        arrays = [source for source in node.all_input_nodes if is_static(source) and value(source).ndim]
+        is_cheap = is_free(node) or (name(node) in ("mul", "neg") and len(arrays) == 1)
+        if (is_small and not is_cheap) or name(node) in ("sum", "linalg_cross"):
             raise Stop("" if is_small else "moves values between points")
         if is_host_scalar(traced) and name(node) not in CASTS and node.all_input_nodes:
             raise Stop
@@ -194,17 +202,6 @@ class Hook:
         last = Along(len(domain.lengths) - 1)
         if not is_free(node) and last in point and traced.stride(point.index(last)) > MAX_INNER_STRIDE:
             raise Stop("is stored with another axis last")
-
-    def _signs(self, node: Node, point: Point) -> Term | None:
-        grid = self._domain.coordinates
-        names = dict(
-            zip(range(len(self._domain.lengths) - len(grid), len(self._domain.lengths)), grid, strict=True)
-        )
-        parts = [
-            names.get(at.axis, "") * (not at.shift) if isinstance(at, Along) else str(at) for at in point
-        ]
-        first, total = node.meta[SIGNS], " + ".join(part for part in parts if part != "0")
-        return Term(f"({total or 0}) & 1 ? Real({-first}) : Real({first})", "Real") if all(parts) else None
 
     def _read(self, node: Node, point: Point) -> Term:
         traced, real = value(node), self._operands.real

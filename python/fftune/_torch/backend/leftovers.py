@@ -12,7 +12,7 @@ from torch.fx import Graph, Node
 from torch.fx.node import map_aggregate
 
 from .. import state
-from .graphs import Builder, arguments, aten, is_dense, is_static, name, prims, source_of, value
+from .graphs import Builder, arguments, aten, descendants, is_dense, is_static, name, prims, source_of, value
 
 # Inductor would take these apart beyond recognition, so that waits until after fusion.
 _MOVES = (aten.roll.default, aten.stack.default, aten.linalg_cross.default)
@@ -36,6 +36,17 @@ def decompositions() -> dict[Any, Callable[..., Any]]:
     return table | {op: functools.partial(_if_dynamic, table[op]) for op in _WHOLE if op in table}
 
 
+def fold_conjugates(graph: Graph) -> None:
+    """The gradient of `1j * x` conjugates the number, which would make it a tensor on the host."""
+    for node in graph.find_nodes(op="call_function", target=aten._conj.default):
+        if not isinstance(number := node.args[0], complex):
+            continue
+        for user in descendants([node], lambda user: name(user) == "clone"):
+            for product in [p for p in user.users if name(p) in ("mul", "div") and p.args[1] is user]:
+                if value(source_of(product)).ndim:
+                    product.update_arg(1, number.conjugate())
+
+
 def decompose(graph: Graph) -> None:
     """But PyTorch's own kernel moves or adds complex values faster than the parts of a decomposition do."""
     for node in list(graph.nodes):
@@ -57,7 +68,7 @@ def _works_on_pairs(node: Node) -> bool:
     if not (traced.is_complex() and state.is_on_gpu(traced) and is_dense(traced) and traced.itemsize >= 8):
         return False
     dtypes = (traced.dtype, traced.dtype.to_real(), torch.bool)
-    if any(state.is_lazy(value(n)) or value(n).dtype not in dtypes for n in inputs):
+    if any(name(n) == "_conj" or state.is_lazy(value(n)) or value(n).dtype not in dtypes for n in inputs):
         return False
     if kind == "sum":
         lengths = [value(inputs[0]).shape[axis] for axis in given.get("dim") or () if value(inputs[0]).ndim]

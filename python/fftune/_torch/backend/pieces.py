@@ -34,6 +34,12 @@ def moved(box: Box, offset: tuple[int, ...]) -> Box:
     return tuple((start + by, stop + by) for (start, stop), by in zip(box, offset, strict=True))
 
 
+def _is_zero(node: Node) -> bool:
+    if name(node) == "copy":
+        return _is_zero(arguments(node)["src"])
+    return name(node) == "full" and arguments(node)["fill_value"] == 0
+
+
 def _parts(node: Node) -> list[Piece] | None:
     """The node in terms of its own arguments, if it only places them."""
     kind = name(node)
@@ -49,7 +55,7 @@ def _parts(node: Node) -> list[Piece] | None:
         )
 
     parts = None
-    if kind == "full" and given["fill_value"] == 0:
+    if _is_zero(node):
         parts = []
     elif kind in ("clone", "alias", "inductor_force_stride_order"):
         parts = [Piece(node.all_input_nodes[0], box, still)]

@@ -7,9 +7,7 @@ from torch import Tensor
 from torch.fx import Node
 
 from ..layouts import spectrum_of
-from .graphs import Builder, arguments, aten, is_static, name, source_of, transform_of, value
-
-SIGNS = "fftune_signs"  # in the meta of a table of signs, which a hook computes instead: its first sign
+from .graphs import BY_INDEX, Builder, arguments, aten, call_of, is_static, name, source_of, value
 
 
 def shifts_of(node: Node) -> list[int] | None:
@@ -36,12 +34,12 @@ def _alternated(build: Builder, node: Node, axes: list[int], first: int) -> Node
     if not axes:
         return node
     signs = build.traced(_signs, node, axes, first)
-    signs.meta[SIGNS] = first
+    signs.meta[BY_INDEX] = lambda at: f"Real(({' + '.join(at)}) & 1 ? {-first} : {first})"
     return build(aten.mul.Tensor, node, signs)
 
 
 def absorb_half_shifts(node: Node) -> None:
-    transform, source = transform_of(node), source_of(node)
+    node, source, transform, order = call_of(node)
     halves = {
         axis: length // 2
         for axis, length, modes, every in zip(
@@ -71,5 +69,5 @@ def absorb_half_shifts(node: Node) -> None:
         build = Builder(node)
         source = _alternated(build, source_of(source) if before else source, after, 1)
         first = -1 if sum(halves[axis] for axis in before if axis in after) % 2 else 1
-        result = _alternated(build, build.transform(source, transform), before, first)
+        result = _alternated(build, build.transform(source, transform, order), before, first)
         build.replace(user if after else node, result)

@@ -18,6 +18,8 @@ from .formulas import dtype_name
 
 MAX_INNER_STRIDE = 2  # beyond it, a plan would fetch mostly what it does not use
 
+Result = tuple[list[int], list[int], str]  # its shape, strides and dtype
+
 
 class Operand(NamedTuple):
     """A tensor as a step sees it: the axes of the batch, of fields or components, and of the grid."""
@@ -40,7 +42,7 @@ class Step(NamedTuple):
     reads: list[Operand]
     numbers: list[str]
     writes: list[Operand]
-    results: list[tuple[list[int], str]]  # the shape and dtype of each; all are contiguous
+    results: list[Result]
 
     @property
     def operand_count(self) -> int:
@@ -48,7 +50,8 @@ class Step(NamedTuple):
 
     def new_results(self, device: str) -> list[Tensor]:
         return [
-            torch.empty(shape, dtype=getattr(torch, dtype), device=device) for shape, dtype in self.results
+            torch.empty_strided(shape, strides, dtype=getattr(torch, dtype), device=device)
+            for shape, strides, dtype in self.results
         ]
 
 

@@ -8,12 +8,12 @@ from .graphs import (
     Builder,
     arguments,
     aten,
+    call_of,
     descendants,
     is_static,
     name,
     shows_its_storage,
     source_of,
-    transform_of,
     value,
 )
 from .pieces import Box, Piece, assembled, moved, only_places, pieces_of
@@ -78,6 +78,7 @@ def _hoist_crop(crop: Node) -> None:
 
 def hoist_crops(node: Node) -> None:
     """Slices a transform's result before the pointwise work on it, and not after."""
+    node = call_of(node).result
 
     def is_crop(user: Node) -> bool:
         is_slice = name(user) == "slice" and arguments(user)["step"] == 1
@@ -96,7 +97,7 @@ def hoist_crops(node: Node) -> None:
 
 
 def trim_input(node: Node) -> None:
-    source, transform = source_of(node), transform_of(node)
+    node, source, transform, order = call_of(node)
     pieces = pieces_of(source)
     if transform.walls or not pieces:
         return
@@ -110,11 +111,12 @@ def trim_input(node: Node) -> None:
         )
     build = Builder(node)
     smaller = assembled(build, placed, side.shape(source), value(source).is_complex())
-    node.replace_all_uses_with(build.transform(smaller, side.transform))
+    node.replace_all_uses_with(build.transform(smaller, side.transform, order))
 
 
 def trim_output(node: Node) -> None:
-    transform, rank = transform_of(node), value(node).ndim
+    node, source, transform, order = call_of(node)
+    rank = value(node).ndim
     placing = descendants([node], only_places)
     ends = {end: pieces_of(end) for end in placing if any(user not in placing for user in end.users)}
     if transform.walls or any(shows_its_storage(end) or not pieces for end, pieces in ends.items()):
@@ -124,7 +126,7 @@ def trim_output(node: Node) -> None:
     boxes = [moved(p.box, p.offset)[:rank] for pieces in ends.values() for p in pieces if p.source is node]
     if not boxes or not (side := _Side(transform, transform.is_forward, boxes)).is_smaller:
         return
-    smaller = Builder(node).transform(source_of(node), side.transform)
+    smaller = Builder(node).transform(source, side.transform, order)
 
     def redirected(piece: Piece) -> Piece:
         shift = side.shift(moved(piece.box, piece.offset))
