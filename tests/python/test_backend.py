@@ -109,13 +109,39 @@ def test_casts_and_integers_fuse(device):
     assert record.others == ["iota", "convert_element_type"]
 
 
+def of_reals(x, y):
+    names = "sin cos tan asin acos atan sinh cosh exp exp2 expm1 erf erfc floor ceil round sign sigmoid relu"
+    values = [getattr(torch, name)(x.tanh()) for name in names.split()]
+    names = "log log2 log10 log1p sqrt rsqrt reciprocal"
+    values += [getattr(torch, name)(x.abs() + 1) for name in names.split()]
+    names = "atan2 hypot fmod copysign maximum minimum lt le gt ge eq ne"
+    values += [getattr(torch, name)(x, y) for name in names.split()]
+    return [*values, x.abs() ** y, x**3, 2**x, (x > 0) & ~(y > 0), (x > 0) ^ (y > 0) | x.isnan()]
+
+
+def of_complex_values(z, w):
+    names = "exp log sqrt sin cos tanh abs angle sgn reciprocal conj_physical neg square real imag"
+    values = [getattr(torch, name)(z) for name in names.split()]
+    return [*values, z / w, z**w, z**-2, z**1.5, torch.polar(z.real, w.imag), z == w, (2 - z) / 3j]
+
+
+@pytest.mark.parametrize("functions", [of_reals, of_complex_values])
+def test_each_function_is_pytorchs(device, functions):
+    def step(x, y):
+        return fft.fft(sum(functions(x, y)))
+
+    dtype = torch.float64 if functions is of_reals else torch.complex128
+    record = compare(step, list(torch.randn(2, 64, dtype=dtype)), device)
+    assert (record.plans, record.others) == (["c2c-f64-64 before"], [])
+
+
 def test_a_shift_that_is_undone_moves_onto_the_other_operand(device):
     record = compare(projection, [wave(2, 5, 7), wave(5, 7), real(5, 7)], device)
     assert record.plans == ["cfilter-f32-5x7-b2 before middle after"]
     assert all(node.meta["val"].numel() <= 35 for node in record.nodes if "aten" in str(node.target))
 
 
-def test_orthonormal_cosines_fuse_with_their_weights(gpu):
+def test_orthonormal_cosines_fuse_with_their_weights(device):
     def smooth(x, table):
         return fftune.fft.idctn(fftune.fft.dctn(x, norm="ortho") * table, norm="ortho")
 
@@ -123,7 +149,7 @@ def test_orthonormal_cosines_fuse_with_their_weights(gpu):
         return fftune.fft.dctn(x, norm="ortho") * table
 
     for step, plan in (smooth, "filter-f32-6x8-dct2xdct2 middle"), (modes, "r2r-f32-6x8-dct2xdct2 after"):
-        record = compare(step, [real(6, 8), real(6, 8)], gpu)
+        record = compare(step, [real(6, 8), real(6, 8)], device)
         assert (record.plans, record.others) == ([plan], [])
 
 

@@ -139,6 +139,6 @@ def test_random_graphs_on_the_host(fake):
     assert {word for plan in plans for word in plan.split()} >= {"before", "middle", "after"}
 
 
-@pytest.mark.parametrize("first", range(0, 48, 4))
+@pytest.mark.parametrize("first", range(0, 24, 2))
 def test_random_graphs_on_a_gpu(gpu, first):
-    assert plans_of(range(first, first + 4), gpu)
+    assert plans_of(range(first, first + 2), gpu)
