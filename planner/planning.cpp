@@ -23,9 +23,9 @@ Entry plan_on_demand(const Workload& workload, Workbench& bench, const Markers& 
                      std::string_view rival) {
   LocalLab lab(workload, bench, markers);
   const DeviceLimits& limits = lab.limits();
-  const SearchSpace space{
-      workload, limits,
-      rank_decompositions(workload, limits, kOnDemandEffort.looks(), kOnDemandEffort.every_family)};
+  const Effort& effort = workload.code ? kOnDemandEffortWithHooks : kOnDemandEffort;
+  const SearchSpace space{workload, limits,
+                          rank_decompositions(workload, limits, effort.looks(), effort.every_family)};
   if (space.ranking.empty() && limits.workspace_limit == kAnyWorkspace && !workload.code)
     throw Failure(FFTUNE_ERROR_NO_PLAN, why_none_ranks(workload));
   Entry entry{workload, limits.model, bench.versions()};
@@ -44,7 +44,7 @@ Entry plan_on_demand(const Workload& workload, Workbench& bench, const Markers& 
   if (space.ranking.empty()) return left_to_cufft(why_none_ranks(workload, limits));
 
   bench.work(lab.part(), [](Device&) {});  // so that nothing is compiled where there is no room to check it
-  const Ruling ruling = search_and_race(trials, space, kOnDemandEffort, {}, if_readable(rival));
+  const Ruling ruling = search_and_race(trials, space, effort, {}, if_readable(rival));
   if (!ruling.failure.empty()) throw Failure(FFTUNE_ERROR_NO_PLAN, ruling.failure);
   if (!ruling.none_of_ours.empty()) {
     if (!workload.code) throw Failure(FFTUNE_ERROR_NO_PLAN, ruling.none_of_ours);

@@ -139,11 +139,15 @@ std::vector<Argument> arguments_of(const Parameters& parameters) {
 
 Kernel emit_kernel(const Pass& pass, Schedule schedule, const DeviceLimits& limits, bool aligned) {
   schedule.bulk = schedule.bulk && aligned;
-  const PassCode code = write_pass(pass, schedule, limits, "block_index()");
+  const Grid grid = grid_of(pass, schedule.tile);
+  const std::string last_first =
+      fmt::format("(unsigned((batch * {} - 1) / {} + 1) * {}U - 1 - block_index())", grid.lines_per_item,
+                  grid.lines_per_group, grid.blocks_per_group);
+  const PassCode code = write_pass(pass, schedule, limits, schedule.reverse ? last_first : "block_index()");
   const Parameters parameters = parameters_of(pass, schedule);
   Step step = step_for(schedule, limits, parameters);
   step.constants = make_blob(code.constants);
-  step.grid = grid_of(pass, schedule.tile);
+  step.grid = grid;
   step.cluster = pass.cluster;
   step.shared_bytes = code.shared_bytes;
   return {settings(pass.precision, aligned) +
@@ -166,6 +170,7 @@ Kernel emit_chunked_kernel(const std::vector<Pass>& passes, std::vector<Schedule
     if (p > 0 && schedule.ahead > 0) refuse("in a chunked recipe, only the first pass can prefetch");
     schedule.threads = threads;
     schedule.blocks = blocks;
+    schedule.reverse = false;
     schedule.bulk = schedule.bulk && aligned;
     left += grid_of(passes[p], schedule.tile).blocks(1);
   }

@@ -50,6 +50,8 @@ std::vector<Decomposition> decompositions(const Family& family, const Workload& 
   }
   for (Decomposition& decomposition : found) {
     decomposition.family = family.name;
+    if (decomposition.widest().cluster > 1)
+      decomposition.can_be_chunked = false;  // its kernel has no clusters
     for (Pass& pass : decomposition.passes) {
       pass.precision = workload.precision;
       pass.transposed = pass.transposed || runs_transposed(workload);

@@ -247,6 +247,8 @@ std::vector<Schedule> kernel_neighbours(const Pass& pass, int64_t batch, const S
   if (beyond_l2) {
     const int usual = usual_ahead(pass, tiling, limits);
     for (const int ahead : {0, usual / 2, usual}) offer(&Schedule::ahead, ahead);
+    // After a plain pass over rows, the one over columns reads all planes at once, and gains nothing.
+    if (pass.is_wall() || pass.prunes()) offer(&Schedule::reverse, !schedule.reverse);
     // Keeping all of this pass out of L2 saves the other's data, which neither hint does alone.
     Schedule passing = schedule;
     passing.load = LoadHint::streaming;

@@ -62,7 +62,7 @@ bool within_limit(const Decomposition& decomposition, int64_t batch, int64_t chu
 // The largest chunk up to `wanted` whose workspace is within the limit, or 0.
 int64_t chunk_within_limit(const Decomposition& decomposition, int64_t batch, int64_t wanted,
                            const DeviceLimits& limits) {
-  if (!decomposition.can_be_chunked || decomposition.widest().cluster > 1) return 0;
+  if (!decomposition.can_be_chunked) return 0;
   const auto chunks = std::views::iota(int64_t{1}, wanted + 1);
   const auto allowed = [&](int64_t chunk) { return within_limit(decomposition, batch, chunk, limits); };
   return std::ranges::partition_point(chunks, allowed) - chunks.begin();
@@ -166,7 +166,7 @@ std::vector<Schedule> neighbours(const Decomposition& decomposition, const Recip
     std::erase_if(found, [&](const Schedule& next) {
       const bool overruled = next.blocks != schedule.blocks && next.bulk == schedule.bulk &&
                              next.blocks >= blocks && schedule.blocks > blocks;
-      return overruled || next.threads != schedule.threads || (pass > 0 && next.ahead > 0);
+      return overruled || next.reverse || next.threads != schedule.threads || (pass > 0 && next.ahead > 0);
     });
     if (pass > 0) return found;
   }

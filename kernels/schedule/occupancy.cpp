@@ -80,6 +80,7 @@ bool fits(const Pass& pass, const Schedule& schedule, const Tiling& tiling, cons
   if (schedule.blocks * schedule.threads > limits.threads_per_sm) return false;
   if (registers_allowed(schedule, limits) < kMinRegisters) return false;
   if (schedule.preload && !pass.turn && !(pass.transposed ? pass.source : pass.sink).hook) return false;
+  if (schedule.reverse && pass.cluster > 1) return false;
   if (schedule.packed && !(limits.has(Feature::packed_arithmetic) && pass.precision == Precision::f32))
     return false;
   if (schedule.load == LoadHint::prefetching && !limits.has(Feature::prefetch)) return false;

@@ -32,6 +32,7 @@ void for_each_knob(const Visitor& visit) {
   visit("primed", &Schedule::primed, none);
   visit("preload", &Schedule::preload, none);
   visit("ahead", &Schedule::ahead, none);
+  visit("reverse", &Schedule::reverse, none);
   visit("packed", &Schedule::packed, none);
   visit("trigger", &Schedule::trigger, kTriggers);
   visit("carveout", &Schedule::carveout, none);

@@ -48,6 +48,7 @@ struct Schedule {
   bool primed = false;   // addresses in global memory are computed before that wait
   bool preload = false;  // what a middle reads is fetched before the first stage, and `after`'s with the last
   int ahead = 0;         // if not 0, a block prefetches into L2 the tile of the block this many after it
+  bool reverse = false;  // blocks run last to first, so that neighbouring passes meet in L2
   bool packed = false;   // butterflies use instructions on pairs of f32
 
   // These change the launch but not the kernel.

@@ -32,6 +32,9 @@ constexpr std::array<Effort, 3> kEfforts{{
 
 constexpr Effort kOnDemandEffort{"on demand", 3, 3, 2, 0, 3, 1, 1, 2, false};
 
+// Kernels with hooks take twice as long to compile.
+constexpr Effort kOnDemandEffortWithHooks{"on demand", 2, 3, 2, 0, 3, 1, 1, 2, false};
+
 // Past the end of kEfforts for an unknown name.
 inline const Effort* effort_named(std::string_view name) {
   return std::ranges::find(kEfforts, name, &Effort::name);

@@ -166,30 +166,27 @@ class Search {
     return found == space_.ranking.end() ? nullptr : &*found;
   }
 
-  // Best ranks first, across all decompositions, so that a budget cuts off the least promising. Whole plans
-  // come last, as a lab in a hurry compiles no more once it has one.
+  // Best ranks first, across all decompositions, so that a budget cuts off the least promising.
   void look() {
-    for (const bool chunked : {false, true}) {
-      std::vector<Recipe> recipes;
-      std::vector<double*> slots;
-      for (size_t rank = 0; rank < effort_.looks(); ++rank) {
-        for (PassTimes& passes : studied_) {
-          if (passes.ranked->chunked() != chunked || rank >= passes.look) continue;
-          Recipe others = passes.ranked->favourite();
-          if (!chunked) std::ranges::fill(others.schedules, Schedule{});
-          for (size_t p = 0; p < passes.times.size(); ++p) {
-            const std::vector<Candidate>& ranked = passes.ranked->candidates[p];
-            if (rank >= ranked.size()) continue;
-            recipes.push_back(with_schedule(others, p, ranked[rank].schedule));
-            slots.push_back(&passes.times[p][ranked[rank].schedule]);
-          }
+    std::vector<Recipe> recipes;
+    std::vector<double*> slots;
+    for (size_t rank = 0; rank < effort_.looks(); ++rank) {
+      for (PassTimes& passes : studied_) {
+        if (rank >= passes.look) continue;
+        Recipe others = passes.ranked->favourite();
+        if (!others.chunked()) std::ranges::fill(others.schedules, Schedule{});
+        for (size_t p = 0; p < passes.times.size(); ++p) {
+          const std::vector<Candidate>& ranked = passes.ranked->candidates[p];
+          if (rank >= ranked.size()) continue;
+          recipes.push_back(with_schedule(others, p, ranked[rank].schedule));
+          slots.push_back(&passes.times[p][ranked[rank].schedule]);
         }
       }
-      const std::vector<double> times = screen_(chunked ? Phase::plan : Phase::pass, recipes);
-      for (size_t i = 0; i < slots.size(); ++i) {
-        *slots[i] = times[i];
-        if (chunked) plans_[recipes[i]] = times[i];
-      }
+    }
+    const std::vector<double> times = screen_(Phase::pass, recipes);
+    for (size_t i = 0; i < slots.size(); ++i) {
+      *slots[i] = times[i];
+      if (recipes[i].chunked()) plans_[recipes[i]] = times[i];
     }
   }
 

@@ -17,7 +17,7 @@ struct SearchSpace {
 };
 
 // Microseconds for each recipe, or infinity where there is no time. A recipe for one pass leaves the others
-// out.
+// out, unless it is chunked.
 using Screen = std::function<std::vector<double>(Phase phase, const std::vector<Recipe>& recipes)>;
 
 // The same with cold caches, for whole plans that have been screened.

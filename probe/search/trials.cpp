@@ -17,6 +17,11 @@ bool bans_its_recipe(Outcome outcome) {
   return outcome == Outcome::compile_error || outcome == Outcome::fault || outcome == Outcome::hang;
 }
 
+// The passes of a chunked recipe share a kernel, so none can be timed alone.
+Phase phase_for(Phase phase, const Recipe& recipe) {
+  return phase == Phase::pass && recipe.chunked() ? Phase::plan : phase;
+}
+
 Trial without_ban(Trial trial) {
   if (bans_its_recipe(trial.outcome)) trial.outcome = Outcome::rejected;
   return trial;
@@ -46,14 +51,16 @@ const Trial* Trials::settled(Phase phase, const Recipe& recipe) const {
   const auto found = known_.find(to_string(recipe));
   if (found == known_.end()) return nullptr;
   const Trial& trial = found->second;
+  phase = phase_for(phase, recipe);
   return bans_its_recipe(trial.outcome) || (trial.outcome == Outcome::ok && trial.phase == phase) ? &trial
                                                                                                   : nullptr;
 }
 
-std::vector<Trial> Trials::begin(Phase phase, const std::vector<std::string>& recipes) {
+std::vector<Trial> Trials::begin(const std::vector<std::string>& recipes,
+                                 const std::function<Phase(size_t)>& phase_of) {
   std::vector<Trial> trials(recipes.size());
   for (size_t r = 0; r < recipes.size(); ++r)
-    trials[r] = {next_number_++, family_name(recipes[r]), recipes[r], phase};
+    trials[r] = {next_number_++, family_name(recipes[r]), recipes[r], phase_of(r)};
   write_(trials);
   return trials;
 }
@@ -146,9 +153,8 @@ void Trials::screen_portion(Phase phase, const std::vector<Recipe>& recipes) {
   std::vector<std::string> names;
   names.reserve(recipes.size());
   for (const Recipe& recipe : recipes) names.push_back(to_string(recipe));
-  std::vector<Trial> trials = begin(phase, names);
+  std::vector<Trial> trials = begin(names, [&](size_t r) { return phase_for(phase, recipes[r]); });
 
-  const auto kind = phase == Phase::pass ? SubjectRequest::Kind::lone_pass : SubjectRequest::Kind::program;
   const int samples = !procedure_.brief && workload_.points() * workload_.batch >= kQuietPoints ? 1 : 3;
   for (size_t first = 0; first < recipes.size(); first += kGroupSize) {
     const size_t count = std::min(kGroupSize, recipes.size() - first);
@@ -156,7 +162,9 @@ void Trials::screen_portion(Phase phase, const std::vector<Recipe>& recipes) {
     std::vector<Trial*> slots;
     for (size_t i = first; i < first + count; ++i) {
       if (!built[i].program) continue;
-      subjects.push_back({kind, *built[i].program});
+      const bool alone = trials[i].phase == Phase::pass;
+      subjects.push_back(
+          {alone ? SubjectRequest::Kind::lone_pass : SubjectRequest::Kind::program, *built[i].program});
       slots.push_back(&outcomes[i]);
     }
     const std::vector<Times> times = time(subjects, samples, nullptr);
@@ -179,7 +187,7 @@ void Trials::finish(std::span<Trial> trials, std::span<const Trial> outcomes) {
 }
 
 Trial Trials::record_check(const std::string& recipe, const std::function<Trial()>& run) {
-  std::vector<Trial> trial = begin(Phase::check, {recipe});
+  std::vector<Trial> trial = begin({recipe}, [](size_t) { return Phase::check; });
   Trial attempt = run();
   finish(trial, {&attempt, 1});
   return attempt;
@@ -217,7 +225,7 @@ std::vector<Trials::Times> Trials::race(const std::vector<Finalist>& finalists, 
                                         : SubjectRequest{SubjectRequest::Kind::fallback});
   }
   subjects.push_back({procedure_.brief ? SubjectRequest::Kind::bare : SubjectRequest::Kind::baseline});
-  std::vector<Trial> trials = begin(Phase::final, names);
+  std::vector<Trial> trials = begin(names, [](size_t) { return Phase::final; });
   std::vector<Times> times = time(subjects, kRaceSamples, &conditions);
   if (minds_cold()) {
     std::vector<size_t> ours;

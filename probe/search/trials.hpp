@@ -81,7 +81,8 @@ class Trials {
   void screen_portion(Phase phase, const std::vector<Recipe>& recipes);
   void remember(const Trial& trial);
   const Trial* settled(Phase phase, const Recipe& recipe) const;
-  std::vector<Trial> begin(Phase phase, const std::vector<std::string>& recipes);
+  std::vector<Trial> begin(const std::vector<std::string>& recipes,
+                           const std::function<Phase(size_t)>& phase_of);
   void finish(std::span<Trial> trials, std::span<const Trial> outcomes);
   Trial record_check(const std::string& recipe, const std::function<Trial()>& run);
 

@@ -65,6 +65,7 @@ class Dice {
         // No grid this small is offered hints, prefetching or chunks.
         schedule.load = static_cast<LoadHint>(below(4));
         schedule.store = static_cast<StoreHint>(below(2));
+        schedule.reverse = pass.cluster == 1 && (seed_ + recipe.schedules.size()) % 3 == 0;
         if (may_prefetch && limits.has_bulk_prefetch() && can_prefetch(pass, schedule.tile))
           schedule.ahead = below(3);
       }

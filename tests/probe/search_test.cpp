@@ -86,10 +86,10 @@ TEST_F(FakeTimedSearch, TimesChunkedPassesOnlyTogetherAndWalksToTheBestChunk) {
   space.ranking = rank_decompositions(space.workload, space.limits, effort.looks(), false);
   const int wanted = 2 * space.ranking.front().favourite().schedules[0].chunk;
   ASSERT_GT(wanted, 0);
-  const auto found = search(space, effort, [&](Phase phase, const std::vector<Recipe>& recipes) {
+  const auto found = search(space, effort, [&](Phase, const std::vector<Recipe>& recipes) {
     std::vector<double> times;
     for (const Recipe& recipe : recipes) {
-      EXPECT_TRUE(phase == Phase::plan || !recipe.chunked());
+      EXPECT_TRUE(!recipe.chunked() || std::ranges::count(recipe.schedules, Schedule{}) == 0);
       times.push_back(100 + std::abs(recipe.schedules[0].chunk - wanted));
     }
     return times;

@@ -53,7 +53,7 @@ class FakeHook:
             kind = _TYPES.get(each["type"], "Real")
             self.variables.append((each["name"], kind, each.get("components", 0), hook == "after"))
         on_spectrum = hook == "middle" or workload["workload"].startswith(
-            ("c2r", "ic2c") if hook == "before" else ("r2c", "c2c")
+            ("c2r", "ic2c") if hook == "before" else ("r2c", "c2c", "r2r")
         )
         self.on_spectrum = on_spectrum
         names = ["item", "field", *(f"{'k' if on_spectrum else 'i'}{axis}" for axis in "zyx")]

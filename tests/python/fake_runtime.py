@@ -44,7 +44,10 @@ class FakePlan:
         self.roles += [each["name"] for each in line["operands"]]
         fields = re.search(r"-fields(\d)(?:to(\d))?", self.name)
         self.fields = (int(fields[1]), int(fields[2] or fields[1])) if fields else (1, 1)
-        self.bare = _library.arrays_of(re.sub(r"-fields\w+", "", self.name))
+        bare = re.sub(r"-fields\w+", "", self.name)
+        if "middle" in line and re.search(r"-d[cs]t\d(xd[cs]t\d)*(-|$)", bare):  # its factors would be real
+            bare = re.sub(r"(-b\d+)?$", r"-real\1", bare, count=1)
+        self.bare = _library.arrays_of(bare)
         real_sides = {"r2c": ["before"], "c2r": ["after"], "filter": ["before", "after"]}.get(self.kind, [])
         if self.kind == "r2r" or (self.is_filter and re.search(r"-d[cs]t\d(xd[cs]t\d)*(-|$)", self.name)):
             real_sides = ["before", "middle", "after"]

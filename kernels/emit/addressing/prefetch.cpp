@@ -100,16 +100,17 @@ std::string write_prefetch(const Pass& pass, const Schedule& schedule, const Til
     add(pass.transposed ? "sink" : "source", bytes, "");
   }
   return fmt::format(
-      "  if (const unsigned block = {block} + {ahead}; block / {per_group}U * {lines}LL < batch * "
+      "  if (const unsigned block = {block} {sign} {ahead}; block / {per_group}U * {lines}LL < batch * "
       "{per_item}) {{\n"
       "{indices}"
       "  for (int run = {member} + thread / {warp} * {pooled}; run < {count}; run += {step})\n"
       "{prefetches};\n"
       "  }}\n",
-      arg("block", block), arg("ahead", schedule.ahead), arg("per_group", grid.blocks_per_group),
-      arg("lines", grid.lines_per_group), arg("per_item", grid.lines_per_item),
-      arg("indices", indices.text()), arg("member", member.text()), arg("warp", kWarp), arg("pooled", pooled),
-      arg("count", count), arg("step", pooled * schedule.threads / kWarp), arg("prefetches", prefetches));
+      arg("block", block), arg("sign", schedule.reverse ? '-' : '+'), arg("ahead", schedule.ahead),
+      arg("per_group", grid.blocks_per_group), arg("lines", grid.lines_per_group),
+      arg("per_item", grid.lines_per_item), arg("indices", indices.text()), arg("member", member.text()),
+      arg("warp", kWarp), arg("pooled", pooled), arg("count", count),
+      arg("step", pooled * schedule.threads / kWarp), arg("prefetches", prefetches));
 }
 
 }  // namespace fftune
