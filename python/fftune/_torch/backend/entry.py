@@ -40,10 +40,12 @@ def _rewrite(graph: Graph, passes: Sequence[Callable[[Node], None]]) -> None:
     leftovers.fold_conjugates(graph)
     graph.eliminate_dead_code()
     for rewrite in passes:
-        for node in transforms(graph):
-            if node.users and _has_static_shapes(node) and node in until_mutation(graph):
+        for node in sorted(until_mutation(graph).intersection(transforms(graph))):
+            if node.users and _has_static_shapes(node):
+                count = len(graph.nodes)
                 _attempt(rewrite, node)
-                graph.eliminate_dead_code()
+                if len(graph.nodes) != count:
+                    graph.eliminate_dead_code()
 
 
 class _TrimBeforeSaving(CustomGraphPass):
@@ -57,10 +59,11 @@ class _TrimBeforeSaving(CustomGraphPass):
 
 
 def _fuse(graph: Graph) -> None:
+    in_time = until_mutation(graph)
     for node in transforms(graph):
         if not _has_static_shapes(node):
             report.left(node, [(node, "has a dynamic shape")])
-        elif node not in until_mutation(graph):
+        elif node not in in_time:
             report.left(node, [(node, "follows a write to an input")])
     _rewrite(graph, (*_TRIMS, *_FUSIONS))
 

@@ -68,7 +68,7 @@ def is_view(node: Node) -> bool:
 
 
 def users_through_views(node: Node) -> list[Node]:
-    return [each for user in node.users for each in (user, *(users_through_views(user) * is_view(user)))]
+    return [user for view in descendants([node], is_view) for user in view.users]
 
 
 def shows_its_storage(node: Node) -> bool:
