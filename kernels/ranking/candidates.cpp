@@ -19,6 +19,7 @@ constexpr int kMaxTile = 256;
 constexpr int kMostEvenBlocks = 4;  // for each SM; with more, one extra block matters little
 constexpr int kMaxAhead = 4096;
 constexpr double kCrowdedL2 = 0.3;  // below this share, cache hints change nothing in a warm run
+constexpr int kLeastL1Bytes = 28 << 10;
 constexpr int kMinRunBytes = 32;
 constexpr int kRoomyTileCells = 4096;  // a tile grows beyond this only to widen its runs
 constexpr int kWideRunBytes = 256;
@@ -103,6 +104,17 @@ std::set<int> thread_counts(const Tiling& tiling, int only = 0) {
   return counts;
 }
 
+// A load in flight holds its place in L1, which has what shared memory leaves. Only a middle that mixes
+// fields by a table larger than they are has so many that places run short.
+bool crowds_l1(const Pass& pass, const Schedule& schedule, const Tiling& tiling, const DeviceLimits& limits) {
+  if (pass.fields() == 1 || pass.turn->factors.hook->bytes <= pass.fields() * pass.cell_bytes()) return false;
+  const Stage& middle = tiling.stages.back();
+  const double in_flight = pass.turn->factors.hook->bytes * tiling.held_cells(middle) / middle.fields *
+                           static_cast<double>(std::min<int64_t>(schedule.threads, middle.tasks()));
+  return schedule.blocks * (in_flight * 3 / 4 + static_cast<double>(tiling.cells() * pass.cell_bytes())) >
+         limits.shared_per_sm + kLeastL1Bytes;
+}
+
 // Sets as many blocks as are of use and fit without spilling. Returns false if not even one fits.
 bool fill_sm(const Pass& pass, int64_t batch, Schedule& schedule, const Tiling& tiling,
              const DeviceLimits& limits) {
@@ -111,7 +123,8 @@ bool fill_sm(const Pass& pass, int64_t batch, Schedule& schedule, const Tiling& 
   schedule.blocks = static_cast<int>(
       std::min<int64_t>({wanted, limits.blocks_per_sm, limits.threads_per_sm / schedule.threads}));
   while (schedule.blocks > 1 &&
-         (registers_allowed(schedule, limits) < needed || !fits(pass, schedule, tiling, limits))) {
+         (registers_allowed(schedule, limits) < needed || !fits(pass, schedule, tiling, limits) ||
+          crowds_l1(pass, schedule, tiling, limits))) {
     --schedule.blocks;
   }
   return fits(pass, schedule, tiling, limits);

@@ -25,12 +25,13 @@ constexpr int kRankedClusters = 2;
 void thin_out_clusters(std::vector<Decomposition>& all, const Workload& workload,
                        const DeviceLimits& limits) {
   const bool beyond_l2 = exceeds_l2(static_cast<double>(workload.traffic()), limits);
+  const int most = workload.code ? 1 : kRankedClusters;  // with all hooks in one kernel, it seldom wins
   for (int64_t d = std::ssize(all) - 1, kept = 0; d >= 0; --d) {
     const Pass& pass = all[d].widest();
     const int64_t bytes = pass.least_cells() * pass.cell_bytes();  // of a block
     const bool pays = beyond_l2 && bytes * pass.cluster >= limits.shared_per_sm / 4 &&
                       bytes >= limits.shared_per_sm / 16 && bytes < limits.shared_per_sm / 2;
-    if (pass.cluster > 1 && (!pays || ++kept > kRankedClusters)) all.erase(all.begin() + d);
+    if (pass.cluster > 1 && (!pays || ++kept > most)) all.erase(all.begin() + d);
   }
 }
 

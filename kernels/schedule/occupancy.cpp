@@ -59,7 +59,8 @@ int registers_needed(const Pass& pass, const Schedule& schedule, const Tiling& t
     if (stage.prime >= 0) registers += cells * (1 + for_cell / 2);  // their places, and some weights
     if (&stage == tiling.stages.data()) registers += cells * at_source / 2;
     if (last) registers += cells * for_point(pass.sink, 1) / 2;
-    if (last && !schedule.preload) registers += cells / stage.fields * for_factor / 2;
+    if (last && !schedule.preload)  // half of them at a time, but more where fields are mixed
+      registers += cells / stage.fields * for_factor * (stage.fields > 1 ? 3 : 2) / 4;
     most = std::max(most, registers);
     if (last && schedule.preload) throughout += cells / stage.fields * for_factor * rounds;
     if (schedule.early && stage.prime < 0) throughout += twiddles_of(pass, tiling, stage) * rounds * for_cell;

@@ -23,13 +23,14 @@ FILTERS = [
 
 # cufftType of the forward and the inverse transform, by the data's dtype.
 TYPES = {torch.float32: (0x2A, 0x2C), torch.float64: (0x6A, 0x6C), torch.complex64: (0x29, 0x29)}
+# Under other names than its own for them, cuFFT 12.0 refuses to plan these grids.
 CALLBACKS = """
     __device__ Z times(Z z, R f) { return {z.x * f, z.y * f}; }
     __device__ Z times(Z z, Z f) { return {z.x * f.x - z.y * f.y, z.x * f.y + z.y * f.x}; }
-    __device__ Z load(void* data, unsigned long long i, void* table, void*) {
+    __device__ Z cufftJITCallbackLoad{name}(void* data, unsigned long long i, void* table, void*) {
       return times(static_cast<Z*>(data)[i], static_cast<F*>(table)[i]);
     }
-    __device__ void store(void* data, unsigned long long i, Z z, void* table, void*) {
+    __device__ void cufftJITCallbackStore{name}(void* data, unsigned long long i, Z z, void* table, void*) {
       static_cast<Z*>(data)[i] = times(z, static_cast<F*>(table)[i]);
     }"""
 
@@ -48,7 +49,8 @@ def link_time_code(factors: Tensor) -> bytes:
     nvrtc = importlib.import_module("cuda.bindings.nvrtc")
     real = "double" if factors.dtype == torch.float64 else "float"
     types = f"using R = {real}; using Z = {real}2; using F = {'Z' if factors.is_complex() else 'R'};"
-    program = nvrtc.nvrtcCreateProgram((types + CALLBACKS).encode(), b"callbacks.cu", 0, [], [])[1]
+    source = types + CALLBACKS.replace("{name}", "DoubleComplex" if real == "double" else "Complex")
+    program = nvrtc.nvrtcCreateProgram(source.encode(), b"callbacks.cu", 0, [], [])[1]
     options = [b"-dlto", b"-rdc=true", b"-arch=compute_%d%d" % torch.cuda.get_device_capability()]
     if nvrtc.nvrtcCompileProgram(program, len(options), options)[0]:
         raise RuntimeError("the callbacks do not compile")
@@ -64,7 +66,7 @@ def with_callback(callback: str, x: Tensor, factors: Tensor) -> Step:
         if own == callback:
             site = 4 * (own == "store") + (x.dtype == torch.float64)  # cufftXtCallbackType
             table = ctypes.byref(address(factors))
-            cufft("XtSetJITCallback", plan, own.encode(), code, ctypes.c_size_t(len(code)), site, table)
+            cufft("XtSetJITCallback", plan, None, code, ctypes.c_size_t(len(code)), site, table)
         cufft("MakePlan3d", plan, *x.shape, kind, ctypes.byref(ctypes.c_size_t()))
     modes, out = (
         torch.empty_like(factors, dtype=torch.promote_types(x.dtype, torch.complex64)),

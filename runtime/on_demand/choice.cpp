@@ -44,7 +44,7 @@ class Chooser {
 
   Choice choose() && {
     const Found found = gather(wish_, allowance_, on_demand_);
-    const Lookup lookup = look(found.entries);
+    const Lookup lookup = look(found.entries, wish_.workload);
     choice_.reasons = lookup.misses;
     const auto takes = [&](const Match& match) { return take(match); };
     const auto worse = std::ranges::find_if(lookup.matches, [&](const Match& match) {
@@ -61,8 +61,8 @@ class Chooser {
   }
 
  private:
-  Lookup look(const Entries& entries) const {
-    return look_up(entries, wish_.workload, wish_.gpu, wish_.shared_bytes_per_block,
+  Lookup look(const Entries& entries, const Workload& workload) const {
+    return look_up(entries, workload, wish_.gpu, wish_.shared_bytes_per_block,
                    wish_.options.admit_rehearsed != 0, wish_.workspace_limit);
   }
 
@@ -100,6 +100,22 @@ class Chooser {
     }
   }
 
+  // What won without the hooks often suits them. A table of either type stands for a middle.
+  std::string recipe_without_hooks() const {
+    if (!wish_.workload.code || wish_.workload.most_fields() > 1) return "";
+    Wish bare = wish_;
+    bare.workload.code = {};
+    bare.workload.fields = {};
+    for (const bool real_factors : {wish_.workload.real_factors, wish_.workload.code.has(Moment::middle)}) {
+      bare.workload.real_factors = real_factors;
+      const Found found = gather(bare, allowance_, on_demand_);
+      for (const Match& match : look(found.entries, bare.workload).matches) {
+        if (match.entry->program && match.rank < Rank::distant) return match.entry->evidence.recipe;
+      }
+    }
+    return "";
+  }
+
   std::optional<Entry> make() {
     if (const std::string limit = beyond_our_kernels(wish_.workload); !limit.empty()) {
       settle(FFTUNE_REASON_BEYOND_KERNELS, choice_.reasons.emplace_back(limit));
@@ -109,6 +125,7 @@ class Chooser {
       give_up(allowance_.use ? FFTUNE_REASON_NOT_STORED : FFTUNE_REASON_TURNED_OFF, allowance_.why_not);
     } else {
       try {
+        if (rival_.empty()) rival_ = recipe_without_hooks();
         auto made =
             on_demand_.obtain({wish_.workload, wish_.gpu, wish_.workspace_limit, wish_.landlord, rival_},
                               allowance_.seconds, refused_, choice_.reasons);

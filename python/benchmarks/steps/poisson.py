@@ -120,7 +120,7 @@ def box(n: int = 256) -> Ways:
 
         return step
 
-    return Ways(ordinary, expert(), fused(f, "dct2xdct2xdct2", 8, e[:n], e[:n], e[:n]))
+    return Ways(ordinary, expert(), fused(f, green, "dct2xdct2xdct2"))
 
 
 def channel(nz: int = 128, n: int = 192) -> Ways:
@@ -154,17 +154,9 @@ def channel(nz: int = 128, n: int = 192) -> Ways:
 
         return step
 
-    return Ways(ordinary, expert(), fused(f, "dst2xfftxfft", 2, ez[1:], e[:n], e[: n // 2 + 1]))
+    return Ways(ordinary, expert(), fused(f, green.flip(0), "dst2xfftxfft"))
 
 
-def fused(f: Tensor, basis: str, gain: int, ez: Tensor, ey: Tensor, ex: Tensor) -> Step:
-    """Three short tables take the place of one of the grid's size."""
-    tables = {"ez": ez[:, None, None], "ey": ey[:, None], "ex": ex}
-    solve = fftune.prepare(
-        "filter-f{}-{}x{}x{}-{}".format(8 * f.element_size(), *f.shape[1:], basis),
-        1 / (gain * f.numel()),
-        middle="const Real e = ez + ey + ex; value *= e == 0 ? 0 : 1 / e;",
-        **tables,
-    )
+def fused(f: Tensor, green: Tensor, basis: str) -> Step:
     u = torch.empty_like(f)
-    return lambda: solve(f, u, **tables)
+    return lambda: fftune.filter(f, green, basis=basis, out=u)

@@ -24,8 +24,10 @@ using testing::HasSubstr;
 
 struct MadeUpPlanner final : Planner {
   Entry make(const Order& order, const fs::path& /*markers*/) override {
-    const Workload& workload = order.workload;
+    Workload workload = order.workload;
+    workload.code = {};
     ++calls;
+    rival = order.rival;
     meanwhile();
     Entry entry = (cufft_wins ? sample_table::won_by_cufft(to_string(workload))
                               : sample_table::entry(to_string(workload)));
@@ -40,7 +42,7 @@ struct MadeUpPlanner final : Planner {
 
   int calls = 0;
   bool cufft_wins = false;
-  std::string cufft = "12.0";
+  std::string cufft = "12.0", rival;
   std::function<void()> meanwhile = [] {};
 };
 
@@ -175,6 +177,15 @@ TEST_F(PlanChoice, ANearPlanAndARaceAreReasonsToo) {
   load = [](const Program&) { throw Failure(FFTUNE_ERROR_CUDA, "too new"); };
   planner.cufft_wins = false;
   EXPECT_EQ(choice(FFTUNE_ON_DEMAND_ALLOWED, "r2c-f32-12").reason, FFTUNE_REASON_PLANNING_FAILED);
+}
+
+TEST_F(PlanChoice, WhatWonWithoutHooksJoinsTheRace) {
+  table = {sample_table::entry("filter-f32-8-real")};
+  table->front().evidence.recipe = "the winner";
+  choice(1, R"({"workload": "filter-f32-8", "middle": "value *= kx;"})");
+  EXPECT_EQ(planner.rival, "the winner");
+  choice(1, R"({"workload": "filter-f32-10", "middle": "value *= kx;"})");
+  EXPECT_EQ(planner.rival, "");
 }
 
 TEST_F(PlanChoice, PlanWithinALimitIsKeptBesideOneThatExceedsIt) {
