@@ -64,6 +64,7 @@ def measure_compiled(name: str) -> float:
     steps: dict[str, Step] = {"ordinary": ways.ordinary}
     seconds = []
     torch.compiler.reset()
+    torch.compile(torch.sin)(torch.ones(1, device="cuda"))  # or the first backend would pay for the imports
     for backend in ("inductor", "fftune"):
         steps[backend] = torch.compile(ways.ordinary, backend=backend, dynamic=False)
         began = time.perf_counter()

@@ -19,7 +19,7 @@ class Record:
 
     @property
     def steps(self):
-        calls = [node for node in self.nodes if node.target in (steps._step, steps._uncaptured_step)]
+        calls = [node for node in self.nodes if node.target is steps.operator]
         return [steps.Step(*json.loads(node.args[2])) for node in calls]
 
     @property
@@ -32,7 +32,7 @@ class Record:
         """The operators that are no steps and no views."""
         targets = [node.target for node in self.nodes if isinstance(node.target, torch._ops.OpOverload)]
         names = [str(target).split(".")[1] for target in targets if not target.is_view]
-        return [name for name in names if not name.endswith("step")]
+        return [name for name in names if name != "step"]
 
 
 def _interpreter(module, *_, **__):

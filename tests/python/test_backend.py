@@ -244,9 +244,9 @@ def test_the_report_shows_the_code(device, caplog):
 
 def test_a_dynamic_shape_leaves_plain_transforms(device):
     def step(x, table):
-        return fft.irfft(fft.fftshift(fft.rfft(x), 0) * table + table).roll(1, -1)
+        return fft.ifft(fft.fftshift(fft.fft(x), 0) * table + table).roll(1, -1)
 
-    record = compare(step, [real(3, 8), wave(5)], device, dynamic=True)
+    record = compare(step, [wave(3, 8), wave(8)], device, dynamic=True)
     assert (record.plans, record.others.count("transform")) == ([], 2)
 
 
@@ -280,6 +280,13 @@ def test_complex_arithmetic_that_no_hook_takes_becomes_real(device):
     assert not any(node.meta["val"].is_complex() for node in arithmetic)
 
 
+def test_inductor_saves_a_transposed_conjugate_for_the_gradient(device):
+    def step(u, weights):
+        return fft.fft(u, dim=0).cumsum(0).T.contiguous().T * 2 / weights
+
+    compare(step, [wave(4, 6), real(4, 6, requires_grad=True)], device, inductor=True)
+
+
 def test_a_plan_that_cannot_be_made_ends_only_the_fusion(fake, monkeypatch):
     def create(table, workload, *rest):
         if "filter" in workload or "after" in workload or "before" in workload:
@@ -304,17 +311,17 @@ def test_a_float_that_changes_makes_no_new_plan(fake):
     assert len(fake.plans) == 1
 
 
-@pytest.mark.parametrize("steps", [(0.5,) * 5, (0.5, 0.25, 0.75, 1.0, 0.3, 0.6)])
+@pytest.mark.parametrize("steps", [(0.5,) * 5, (0.5, 0.25, 0.75, 1.0, 0.3, 0.6, 0.2)])
 def test_inductors_cuda_graphs_see_new_data_and_new_floats(gpu, steps):
     k2 = real(9, device=gpu)
     with recording(inductor=True) as record:
-        compiled = torch.compile(diffuse, backend=entry.backend, mode="reduce-overhead")
+        compiled = torch.compile(diffuse, backend="fftune", mode="reduce-overhead")
         for dt in steps:
             x = real(16, device=gpu)
             require_close(compiled(x, k2, dt), diffuse(x, k2, dt))
         manager = torch._inductor.cudagraph_trees.get_manager(0, create_if_none_exists=False)
     assert set(record.plans) == {"filter-f32-16 middle after"}
-    assert len(set(steps)) > 1 or any(manager.roots.values())
+    assert any(manager.roots.values())
 
 
 def test_a_captured_step_replays(gpu):

@@ -118,7 +118,16 @@ class RandomGraph:
         x = self.apply(lambda x: inverse(x, grid, axes, norm), x)
         x = self.work(x) if self.random.random() < 0.3 else x
         crop = tuple(map(slice, shape))
-        return self.apply(lambda x: x[crop], x)
+        return self.maybe_stored(self.apply(lambda x: x[crop], x))
+
+    def maybe_stored(self, x):
+        """Adds it to the first input, as a solver does to its state."""
+        state, value = self.inputs[0], self.values[x]
+        fits = (state.shape, state.dtype) == (value.shape, value.dtype) and not self.learns
+        if fits and self.random.random() < 0.3:
+            self.program.append((lambda state, x: state.add_(x), (0, x)))
+            self.values.append(state + value)
+        return x
 
     def __call__(self, *inputs):
         values = []

@@ -1,6 +1,5 @@
 """A transform as autograd, torch.func and torch.compile each need to see it."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -20,18 +19,14 @@ _OVERLOAD = "v3"
 _ADJOINT = {"r2c": "c2r", "c2r": "r2c", "c2c": "ic2c", "ic2c": "c2c"}
 
 
-def register(
-    name: str, schema: str, run: Any, fake: Any, function: Any = None, tags: Sequence[Any] = ()
-) -> Any:
+def register(name: str, schema: str, run: Any, fake: Any, function: Any = None) -> Any:
     """Defines an operator, with the gradient of an autograd function if it has one, and returns it.
 
     torch.library.custom_op would import the compiler at the first call, which takes seconds.
     """
     qualified = f"{NAMESPACE}::{name}.{_OVERLOAD}"
     # Any strides will do. Inductor would otherwise restore the traced ones, and cannot copy complex values.
-    torch.library.define(
-        qualified, schema, tags=(torch.Tag.pt2_compliant_tag, torch.Tag.flexible_layout, *tags)
-    )
+    torch.library.define(qualified, schema, tags=(torch.Tag.pt2_compliant_tag, torch.Tag.flexible_layout))
     torch.library.impl(qualified, "default", run)
     torch.library.register_fake(qualified, fake)
     if function:

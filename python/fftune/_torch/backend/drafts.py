@@ -238,9 +238,7 @@ def _long_axes(tensor: Tensor) -> list[int]:
 
 
 def _result_like(tensor: Tensor) -> Result:
-    axes = _long_axes(tensor)
-    order = range(tensor.ndim) if axes == sorted(axes) else order_of(tensor)
-    return list(tensor.shape), strides_in_order(tensor.shape, order), dtype_name(tensor.dtype)
+    return list(tensor.shape), strides_in_order(tensor.shape, order_of(tensor)), dtype_name(tensor.dtype)
 
 
 def _require_storable(node: Node, last: Node) -> None:

@@ -82,8 +82,9 @@ def _compile_functional(module: GraphModule, *args: Any, **kwargs: Any) -> Any:
     graph = module.graph
     _free_gaps(graph.find_nodes(op="output")[0])
     _fuse(graph)
+    lower = functools.partial(leftovers.lower_to_pairs, pairs={})
     for node in leftovers.complex_chains(graph):
-        _attempt(leftovers.lower_to_pairs, node)
+        _attempt(lower, node)
     for part in module.modules():
         if isinstance(part, GraphModule):
             leftovers.decompose(part.graph)

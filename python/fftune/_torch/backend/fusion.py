@@ -5,6 +5,8 @@ import json
 import operator
 from collections.abc import Iterator
 
+from torch import Tensor
+from torch._inductor import config as inductor_config
 from torch.fx import Node
 
 from ... import _hooks
@@ -12,7 +14,7 @@ from ..bases import inverse_of
 from ..layouts import REAL
 from . import report, steps
 from .drafts import Draft, Ends
-from .formulas import dtype_name, is_free, is_known
+from .formulas import dtype_name, is_free, is_known, type_of
 from .graphs import (
     Builder,
     Stop,
@@ -89,18 +91,27 @@ def _hoist(nodes: list[Node], place: Node) -> None:
             place.prepend(node)
 
 
+def _readable(build: Builder, node: Node, shifts: tuple[int, ...], result: Tensor) -> Node:
+    """The node as the step with this result takes it."""
+    traced, real = value(node), result.dtype.to_real()
+    if traced.is_conj():  # the hook conjugates, where PyTorch would make a copy
+        node = build(aten._conj.default, node)
+    if axes := [axis for axis, shift in enumerate(shifts) if shift]:
+        node = build(aten.roll.default, node, [-shifts[axis] for axis in axes], axes)
+    if dtype_name(traced.dtype) not in _hooks.TYPES:
+        node = build(prims.convert_element_type.default, node, real)
+    if steps.is_host_scalar(traced) and inductor_config.triton.cudagraphs:  # which would replay one value
+        dtype = {"Real": real, "Complex": real.to_complex()}.get(type_of(traced.dtype), traced.dtype)
+        node = build(prims.device_put.default, node, result.device)
+        node = build(prims.convert_element_type.default, node, dtype)
+    return node
+
+
 def _install(draft: Draft) -> None:
     last, operands = draft.ends.last, draft.operands
     _hoist([node for node, _ in operands.tensors], last)
-    build, tensors = Builder(last), []
-    for node, shifts in operands.tensors:
-        if value(node).is_conj():  # the hook conjugates, where PyTorch would make a copy
-            node = build(aten._conj.default, node)
-        if axes := [axis for axis, shift in enumerate(shifts) if shift]:
-            node = build(aten.roll.default, node, [-shifts[axis] for axis in axes], axes)
-        if dtype_name(value(node).dtype) not in _hooks.TYPES:
-            node = build(prims.convert_element_type.default, node, operands.real)
-        tensors.append(node)
+    build = Builder(last)
+    tensors = [_readable(build, node, shifts, value(last)) for node, shifts in operands.tensors]
     traced, text = [value(node) for node in tensors], json.dumps(draft.step)
     if all(map(steps.is_host_scalar, traced)):
         raise Stop("reads no tensor", last)
@@ -108,7 +119,7 @@ def _install(draft: Draft) -> None:
         plan = steps.launcher_for(traced, text).plan
     except (MemoryError, OSError, RuntimeError, ValueError) as error:
         raise Stop(f"gets no plan with hooks: {error}", last) from error
-    call = build(steps.operator_for(traced), tensors, list(operands.numbers.values()), text)
+    call = build(steps.operator, tensors, list(operands.numbers.values()), text)
     for node, result in [(node, build(operator.getitem, call, at)) for at, node in enumerate(draft.results)]:
         node.replace_all_uses_with(result)
     stops = [*last.meta.get(_NO_FILTER, ()), *operands.stops.items()]

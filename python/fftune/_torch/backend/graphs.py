@@ -97,16 +97,15 @@ def until_mutation(graph: Graph) -> set[Node]:
 
 
 def order_of(tensor: Tensor) -> list[int]:
-    """Its axes, slowest first."""
-    return sorted(range(tensor.ndim), key=lambda axis: -tensor.stride()[axis])
-
-
-def has_strides(tensor: Tensor, strides: Sequence[int]) -> bool:
-    return all(n == 1 or a == b for n, a, b in zip(tensor.shape, tensor.stride(), strides, strict=True))
+    """Its axes, slowest first. Those of length 1 keep their places."""
+    long = [axis for axis, length in enumerate(tensor.shape) if length != 1]
+    ordered = iter(sorted(long, key=lambda axis: -tensor.stride()[axis]))
+    return [next(ordered) if axis in long else axis for axis in range(tensor.ndim)]
 
 
 def is_dense(tensor: Tensor) -> bool:
-    return has_strides(tensor, strides_in_order(tensor.shape, order_of(tensor)))
+    strides = strides_in_order(tensor.shape, order_of(tensor))
+    return all(n == 1 or a == b for n, a, b in zip(tensor.shape, tensor.stride(), strides, strict=True))
 
 
 def transforms(graph: Graph) -> list[Node]:
@@ -143,7 +142,7 @@ class Call(NamedTuple):
     result: Node
     source: Node
     transform: Transform
-    order: list[int]  # empty if they were not moved
+    order: list[int]  # of the program's axes, as the operator has them
 
 
 def call_of(node: Node) -> Call:
@@ -153,7 +152,7 @@ def call_of(node: Node) -> Call:
         if back == undoing(order):
             axes = tuple(order[axis] for axis in transform.axes)
             return Call(user, source_of(source), transform._replace(axes=axes), order)
-    return Call(node, source, transform, [])
+    return Call(node, source, transform, list(range(value(node).ndim)))
 
 
 def descendants(nodes: Iterable[Node], through: Callable[[Node], bool] = lambda _: True) -> list[Node]:
@@ -199,12 +198,10 @@ class Builder:
         assert isinstance(result, Node)
         return result
 
-    def transform(self, source: Node, transform: Transform, order: Sequence[int] = ()) -> Node:
-        if order:
-            transform = transform._replace(axes=tuple(map(order.index, transform.axes)))
-            moved = self.transform(self(aten.permute.default, source, order), transform)
-            return self(aten.permute.default, moved, undoing(order))
-        return self(derivatives.operator, source, *(list(a) if type(a) is tuple else a for a in transform))
+    def transform(self, source: Node, transform: Transform, order: Sequence[int]) -> Node:
+        transform = transform._replace(axes=tuple(map(order.index, transform.axes)))
+        given = [list(argument) if type(argument) is tuple else argument for argument in transform]
+        return self.permuted(self(derivatives.operator, self.permuted(source, order), *given), undoing(order))
 
     def sliced(self, node: Node, box: Sequence[tuple[int, int]]) -> Node:
         for axis, (start, stop) in enumerate(box):
@@ -216,19 +213,22 @@ class Builder:
         padding = [n for margin in reversed(margins) for n in margin]
         return self(aten.constant_pad_nd.default, node, padding, 0.0) if any(padding) else node
 
-    def as_complex(self, pairs: Node, strides: Sequence[int]) -> Node:
-        """Left to itself, Inductor might store the two parts apart."""
-        pairs = self(prims.inductor_force_stride_order.default, pairs, [*(2 * n for n in strides), 1])
-        return self(aten.view_as_complex.default, pairs)
+    def permuted(self, node: Node, order: Sequence[int]) -> Node:
+        return node if list(order) == sorted(order) else self(aten.permute.default, node, list(order))
+
+    def as_complex(self, pairs: Node, order: Sequence[int]) -> Node:
+        """With its axes in this order in memory. Inductor takes only contiguous pairs for complex values."""
+        pairs = self.permuted(pairs, [*order, len(order)])
+        strides = strides_in_order(value(pairs).shape, range(len(order) + 1))
+        pairs = self(prims.inductor_force_stride_order.default, pairs, strides)
+        return self.permuted(self(aten.view_as_complex.default, pairs), undoing(order))
 
     def replace(self, old: Node, new: Node) -> None:
-        """Keeps the layout of a dense tensor, and a result of the graph apart from every other tensor."""
-        traced = value(old)
+        """Keeps the layout but for gaps, and a result of the graph apart from every other tensor."""
+        traced, order = value(old), order_of(value(old))
         is_returned = any(user.op == "output" for user in users_through_views(old))
-        moves = is_dense(traced) and not has_strides(value(new), traced.stride())
+        moves = order != order_of(value(new)) or (is_dense(traced) and not is_dense(value(new)))
         if moves or (is_returned and not is_view(old)):
-            order = order_of(traced)
-            new = new if traced.is_contiguous() else self(aten.permute.default, new, order)
-            new = self(aten.clone.default, new, memory_format=torch.contiguous_format)
-            new = new if traced.is_contiguous() else self(aten.permute.default, new, undoing(order))
+            new = self(aten.clone.default, self.permuted(new, order), memory_format=torch.contiguous_format)
+            new = self.permuted(new, undoing(order))
         old.replace_all_uses_with(new)

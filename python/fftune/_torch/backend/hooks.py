@@ -188,7 +188,7 @@ class Hook:
         if node in self._operands.barred:
             raise Stop(self._operands.barred[node])
         arrays = [source for source in node.all_input_nodes if is_static(source) and value(source).ndim]
-        is_cheap = is_free(node) or (name(node) in ("mul", "neg") and len(arrays) == 1)
+        is_cheap = is_free(node) or (name(node) in ("mul", "neg") and len(arrays) <= 1)
         if (is_small and not is_cheap) or name(node) in ("sum", "linalg_cross"):
             raise Stop("" if is_small else "moves values between points")
         if is_host_scalar(traced) and name(node) not in CASTS and node.all_input_nodes:

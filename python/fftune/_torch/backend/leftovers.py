@@ -12,7 +12,18 @@ from torch.fx import Graph, Node
 from torch.fx.node import map_aggregate
 
 from .. import state
-from .graphs import Builder, arguments, aten, descendants, is_dense, is_static, name, prims, source_of, value
+from .graphs import (
+    Builder,
+    arguments,
+    aten,
+    descendants,
+    is_dense,
+    is_static,
+    name,
+    order_of,
+    source_of,
+    value,
+)
 
 # Inductor would take these apart beyond recognition, so that waits until after fusion.
 _MOVES = (aten.roll.default, aten.stack.default, aten.linalg_cross.default)
@@ -59,6 +70,12 @@ def _is_complex(operand: Any) -> bool:
     return value(operand).is_complex() if isinstance(operand, Node) else isinstance(operand, complex)
 
 
+def _may_be_lazy(node: Node) -> bool:
+    """PyTorch 2.6 drops the copy that resolves a conjugate, and none traces that of a number as lazy."""
+    node = source_of(node) if name(node) == "clone" else node
+    return name(node) == "_conj" or state.is_lazy(value(node))
+
+
 def _works_on_pairs(node: Node) -> bool:
     """Whether `_on_pairs` computes it."""
     kind, inputs = name(node), node.all_input_nodes
@@ -68,7 +85,7 @@ def _works_on_pairs(node: Node) -> bool:
     if not (traced.is_complex() and state.is_on_gpu(traced) and is_dense(traced) and traced.itemsize >= 8):
         return False
     dtypes = (traced.dtype, traced.dtype.to_real(), torch.bool)
-    if any(name(n) == "_conj" or state.is_lazy(value(n)) or value(n).dtype not in dtypes for n in inputs):
+    if any(_may_be_lazy(n) or value(n).dtype not in dtypes for n in inputs):
         return False
     if kind == "sum":
         lengths = [value(inputs[0]).shape[axis] for axis in given.get("dim") or () if value(inputs[0]).ndim]
@@ -93,16 +110,13 @@ def _product(a: Tensor, b: Tensor | complex) -> Tensor:
     return a * real + a.flip(-1) * signs * imag
 
 
-def _on_pairs(build: Builder, node: Node) -> Node:
+def _on_pairs(build: Builder, node: Node, pairs: dict[Node, Node]) -> Node:
     def widened(operand: Any) -> Any:
         if not isinstance(operand, Node) or not (_is_complex(operand) or value(operand).ndim):
             return operand
         if not _is_complex(operand):
             return build(aten.unsqueeze.default, operand, -1)
-        if name(operand) != "view_as_complex":
-            return build(aten.view_as_real.default, operand)
-        pairs = source_of(operand)
-        return source_of(pairs) if pairs.target is prims.inductor_force_stride_order.default else pairs
+        return pairs.get(operand) or build(aten.view_as_real.default, operand)
 
     if name(node) == "sum":
         given, source = arguments(node), source_of(node)
@@ -114,6 +128,9 @@ def _on_pairs(build: Builder, node: Node) -> Node:
     return build(node.target, *operands, **node.kwargs)
 
 
-def lower_to_pairs(node: Node) -> None:
+def lower_to_pairs(node: Node, pairs: dict[Node, Node]) -> None:
+    """`pairs` has those of each node that was lowered before, which need not be stored to be used."""
     build = Builder(node)
-    node.replace_all_uses_with(build.as_complex(_on_pairs(build, node), value(node).stride()))
+    lowered = _on_pairs(build, node, pairs)
+    pairs[result := build.as_complex(lowered, order_of(value(node)))] = lowered
+    node.replace_all_uses_with(result)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from torch.fx import Node
 
-from ..layouts import strides_in_order
 from .graphs import Builder, arguments, aten, is_static, name, value
 
 Box = tuple[tuple[int, int], ...]  # the start and the stop on each axis
@@ -151,4 +150,4 @@ def assembled(build: Builder, pieces: list[Piece], shape: list[int], is_complex:
     total = functools.reduce(functools.partial(build, aten.add.Tensor), terms)
     if not is_complex:
         return total
-    return build.as_complex(total, strides_in_order(shape, range(len(shape))))
+    return build.as_complex(total, range(len(shape)))

@@ -202,12 +202,4 @@ def _run(tensors: Sequence[Tensor], numbers: Sequence[float], text: str) -> list
 
 # Steps are made after autograd has run, so they need no gradient.
 _SCHEMA = "(Tensor[] tensors, float[] numbers, str step) -> Tensor[]"
-_step = derivatives.register("step", _SCHEMA, _run, _new_results)
-# A PyTorch without this tag captures no graph that has a tensor on the host.
-_UNSAFE = [torch.Tag.cudagraph_unsafe] if hasattr(torch.Tag, "cudagraph_unsafe") else []
-_uncaptured_step = derivatives.register("uncaptured_step", _SCHEMA, _run, _new_results, tags=_UNSAFE)
-
-
-def operator_for(tensors: Sequence[Tensor]) -> Any:
-    """Inductor's CUDA graphs would replay the first value of a scalar on the host."""
-    return _uncaptured_step if any(map(is_host_scalar, tensors)) else _step
+operator = derivatives.register("step", _SCHEMA, _run, _new_results)
