@@ -51,14 +51,15 @@ def test_gradients_of_short_and_long_axes_leave_the_given_one_alone(device, nx, 
         assert torch.equal(given, kept)
 
 
-def test_the_gradient_of_a_real_transform_is_one_plan_and_no_other_operator(fake):
+def test_the_gradient_of_a_real_transform_is_one_plan_and_no_other_operator(fake, monkeypatch):
     x = torch.randn(2, 4, 6, requires_grad=True)
     y = fftune.fft.irfft2(fftune.fft.rfft2(x))
     given = torch.randn_like(y)
-    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
-        (gradient,) = torch.autograd.grad(y, x, given)
-    assert_close(gradient, given)
+    assert_close(torch.autograd.grad(y, x, given, retain_graph=True)[0], given)
     assert fake.launched()[2:] == ["r2c-f32-4x6-adjoint-b2", "c2r-f32-4x6-adjoint-b2"]
+    monkeypatch.setattr(fftune._library, "execute_with", lambda *_: 0)  # the fake has operators of its own
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+        torch.autograd.grad(y, x, given)
     assert {e.name for e in profile.events() if "aten::" in e.name} <= {"aten::empty", "aten::empty_strided"}
 
 

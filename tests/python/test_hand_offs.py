@@ -27,12 +27,11 @@ def raiser(error):
     return fail
 
 
-@pytest.fixture(params=["plan_create", "execute", "require_usable"])
+@pytest.fixture(params=["plan_create", "execute_with", "require_usable"])
 def broken(request, fake, monkeypatch):
     """The library fails when it plans, when it launches, or before it is asked."""
     module = _cuda if request.param == "require_usable" else _library
-    for name in {"execute": ("execute", "execute_filter")}.get(request.param, [request.param]):
-        monkeypatch.setattr(module, name, raiser(RuntimeError("the driver is too old")))
+    monkeypatch.setattr(module, request.param, raiser(RuntimeError("the driver is too old")))
 
 
 @pytest.fixture
@@ -119,7 +118,7 @@ def test_a_failure_warns_once_and_keeps_numpys_c2r():
 @fails_over
 def test_a_workspace_that_does_not_fit_is_tried_again(fake, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(_library, "execute", raiser(torch.OutOfMemoryError("out of memory")))
+        patch.setattr(_library, "execute_with", raiser(torch.OutOfMemoryError("out of memory")))
         assert fftune.fft.rfft(torch.ones(4))[0] == 4
     fftune.fft.rfft(torch.ones(4))
     assert fake.launched() == ["r2c-f32-4"]

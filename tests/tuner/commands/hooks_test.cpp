@@ -28,7 +28,7 @@ TEST_F(HookedCommands, AreTunedVerifiedReportedAndExportedWithTheirCodeAsText) {
   EXPECT_THAT(succeed("inspect exported.fftune").out, HasSubstr(to_string(workload)));
   EXPECT_THAT(report().dump(), HasSubstr(to_string(workload)));
   EXPECT_THAT(succeed("report --format html --db a.db").out,
-              AllOf(HasSubstr("&lt;/pre&gt;&lt;script&gt;"), Not(HasSubstr("</pre><script>"))));
+              AllOf(HasSubstr("&#60;/pre&#62;&#60;script&#62;"), Not(HasSubstr("</pre><script>"))));
 }
 
 TEST_F(HookedCommands, OneMoreCharacterMakesAnotherWorkload) {
