@@ -109,7 +109,8 @@ class RandomGraph:
         choice, x = self.random.choice, self.work(x)
         shape, is_complex = self.values[x].shape, self.values[x].is_complex()
         axes = choice([(-1,), (-2, -1), (-2, -1), (-2, -1), (-3, -2, -1), (-1, -2), (-2,)])
-        grid = [shape[axis] + choice([0, 0, 0, 1, 4]) for axis in axes]
+        may_pad = axes != (-1, -2)  # or PyTorch 2.11 can fail to trace the call
+        grid = [shape[axis] + choice([0, 0, 0, 1, 4]) * may_pad for axis in axes]
         forward, inverse = (fft.fftn, fft.ifftn) if is_complex else (fft.rfftn, fft.irfftn)
         norm, is_centred = choice([None, "ortho", "forward"]), self.random.random() < 0.25
         x = self.apply(lambda x: forward(x, grid, axes, norm), x)
