@@ -170,7 +170,8 @@ def test_views_become_layouts(fake, call, workload):
 def test_the_plan_pads_a_signal_itself(fake):
     for rfftn in (fftune.rfftn, fftune.fft.rfftn):
         x = torch.ones(1, 2, 3, requires_grad=True)
-        assert rfftn(x, s=(4, 4, 4)).grad_fn.next_functions[0][0].variable is x
+        spectrum = rfftn(x, s=(4, 4, 4))
+        assert spectrum.grad_fn.next_functions[0][0].variable is x
     fftune.fft.fft(torch.ones(5, 3, dtype=torch.complex128), 8)
     assert fake.launched() == ["r2c-f32-4x4x4-from1x2x3", "c2c-f64-8-from3-b5"]
 
