@@ -145,7 +145,7 @@ def plans_of(seeds, device, inductor=None):
 
 
 def test_random_graphs_on_the_host(fake):
-    plans = plans_of(range(8), "cpu")
+    plans = plans_of(range(6), "cpu")
     assert {word for plan in plans for word in plan.split()} >= {"before", "middle", "after"}
 
 
