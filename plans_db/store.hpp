@@ -1,4 +1,4 @@
-// The SQLite database of runs, trials and winners: see docs/formats.md.
+// The SQLite database of runs, trials and winners: see docs/reference/formats.md.
 #pragma once
 
 #include <filesystem>

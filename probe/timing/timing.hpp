@@ -1,4 +1,4 @@
-// The timing protocols: see docs/measurement.md.
+// The timing protocols: see docs/results/method.md.
 #pragma once
 
 #include <array>

@@ -12,7 +12,7 @@ from pathlib import Path
 from . import _library
 
 _VARIANT = Path("build", "torch-cuda")
-_INDEX_LENGTH_OFFSET = 44  # in a table: see docs/formats.md
+_INDEX_LENGTH_OFFSET = 44  # in a table: see docs/reference/formats.md
 
 
 def _copy_package(table: Path, variant: Path) -> None:

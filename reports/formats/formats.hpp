@@ -21,7 +21,7 @@ std::string to_text(const Findings& findings);
 std::string to_markdown(const Findings& findings);
 std::string to_html(const Findings& findings);
 
-// For programs: see docs/formats.md.
+// For programs: see docs/reference/formats.md.
 std::string to_csv(const Findings& findings);
 std::string to_json(const Findings& findings);
 

@@ -1,4 +1,4 @@
-// The plan table's format: see docs/formats.md.
+// The plan table's format: see docs/reference/formats.md.
 #pragma once
 
 #include <filesystem>

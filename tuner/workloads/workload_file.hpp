@@ -1,4 +1,4 @@
-// Workload files: see docs/formats.md.
+// Workload files: see docs/reference/formats.md.
 #pragma once
 
 #include <filesystem>
