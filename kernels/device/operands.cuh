@@ -9,7 +9,7 @@ enum class Half : unsigned short {};
 enum class BrainHalf : unsigned short {};
 enum class Flag : unsigned char {};
 
-#ifdef __CUDACC_RTC__
+#ifdef FFTUNE_WHEN  // which the host lacks
 // clang-format off
 #define FFTUNE_ACCESS(Type, Held, ptx, kind)                                                                  \
   FFTUNE_DEVICE Type load_stored(int wanted, const Type* at, bool once) {                                     \
@@ -32,6 +32,7 @@ enum class Flag : unsigned char {};
     asm volatile(FFTUNE_STORE ptx " [%0], {%1, %2};" ::"l"(at), kind(v.x), kind(v.y));                        \
   }
 // clang-format on
+// NOLINTBEGIN(bugprone-branch-clone): the instructions differ, which it does not see
 FFTUNE_ACCESS(float, float, ".f32", "f")
 FFTUNE_ACCESS(double, double, ".f64", "d")
 FFTUNE_ACCESS(Half, unsigned short, ".u16", "h")
@@ -39,6 +40,7 @@ FFTUNE_ACCESS(BrainHalf, unsigned short, ".u16", "h")
 FFTUNE_ACCESS(Flag, unsigned short, ".u8", "h")
 FFTUNE_ACCESS_PAIRS(float, ".v2.f32", "f")
 FFTUNE_ACCESS_PAIRS(double, ".v2.f64", "d")
+// NOLINTEND(bugprone-branch-clone)
 #undef FFTUNE_ACCESS
 #undef FFTUNE_ACCESS_PAIRS
 

@@ -4,6 +4,7 @@ Times are of replays from a CUDA graph. It needs CuPy. Exits 1 if the ways disag
 """
 
 import sys
+from typing import Any
 
 import torch
 from steps.common import kernel
@@ -13,7 +14,7 @@ from whole_steps import TOLERANCE, medians, torch_graph
 import fftune
 
 
-def measure(x: Tensor, given: int, middle: str, mixing: str, **tables: Tensor) -> None:
+def measure(x: Tensor, given: int, middle: str, mixing: str, **tables: Any) -> None:
     """`mixing` does for mode i of `from` and `to` what the hook `middle` does."""
     taken, n, bits = len(x), x.shape[-1], 8 * x.element_size()
     grid, count = f"f{bits}-{n}x{n}x{n}", n * n * (n // 2 + 1)

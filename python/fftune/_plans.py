@@ -115,7 +115,7 @@ class Plan:
         return Plan(self._workload, self.ordinal, self._scale, on_demand, skip_fallback=False)
 
     def after_a_call(self) -> "Plan":
-        """This borrowed plan, or the one that it has earned. A graph may run often, so it earns one for the next run."""
+        """This borrowed plan, or the one that it has earned. A graph earns one for the next run."""
         self.calls_to_go -= 1
         if _cuda.is_capturing(self.ordinal):
             self.calls_to_go = 0

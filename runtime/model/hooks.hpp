@@ -92,6 +92,6 @@ struct HookedName {
   Hooks hooks;
 };
 
-HookedName parse_hooks(std::string_view json);
+HookedName parse_hooks(std::string_view text);
 
 }  // namespace fftune

@@ -31,7 +31,7 @@ inline std::vector<double> hook_on_host(const Workload& workload, Moment moment,
   });
 
   std::vector<double> results(batch * fields * out * points * width);
-  plain::Point at;
+  plain::HookedPoint at;
   for (int64_t i = 0; i < batch * fields * points; ++i) {
     const int64_t line = i / points, item = line / fields, field = line % fields;
     const int64_t z = i / nx / ny % nz, y = i / nx % ny, x = i % nx;

@@ -13,7 +13,7 @@ namespace plain {
 using Number = std::complex<double>;
 
 // All that a hook can see. Real numbers have no imaginary part.
-struct Point {
+struct HookedPoint {
   std::map<std::string, std::vector<Number>> operands;
   std::vector<Number> values = std::vector<Number>(kMaxFields);
   double item = 0, field = 0, z = 0, y = 0, x = 0;
@@ -27,7 +27,7 @@ struct Hook {
   Moment moment;
   bool needs_complex;
   std::string code, operands;  // each of those is one letter
-  std::function<void(Point&)> run;
+  std::function<void(HookedPoint&)> run;
 };
 
 // Their letters: u, t and w have the type of `value`. v, g and e are real, s is a scalar on the host, c a
@@ -35,7 +35,7 @@ struct Hook {
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are statements.
 #define FFTUNE_PLAIN_HOOK(moment, needs_complex, operands, ...)                                              \
   Hook {                                                                                                     \
-    Moment::moment, needs_complex, #__VA_ARGS__, operands, [](Point& at) {                                   \
+    Moment::moment, needs_complex, #__VA_ARGS__, operands, [](HookedPoint& at) {                             \
       [[maybe_unused]] Number &value = at.values[0], &u = at["u"], &t = at["t"], &w = at["w"], &e = at["e"], \
                               &c = at["c"];                                                                  \
       [[maybe_unused]] const double v = at["v"].real(), g = at["g"].real(), s = at["s"].real(),              \
@@ -81,7 +81,7 @@ inline Hook mixing(int in, int out) {
                            "; ++n) sums[n / " + std::to_string(in) + "] += m[n] * value[n % " +
                            std::to_string(in) + "];\n#pragma unroll\nfor (int f = 0; f < " +
                            std::to_string(out) + "; ++f) value[f] = sums[f] * cos(kx + f * ky - kz) + 1;";
-  return {Moment::middle, false, code, "m", [=](Point& at) {
+  return {Moment::middle, false, code, "m", [=](HookedPoint& at) {
             std::vector<Number> sums(kMaxFields);
             for (int n = 0; n < in * out; ++n) sums[n / in] += at.operands["m"][n] * at.values[n % in];
             for (int f = 0; f < out; ++f) at.values[f] = sums[f] * std::cos(at.x + f * at.y - at.z) + 1.0;

@@ -89,7 +89,7 @@ Index Coordinates::iteration(size_t loop, const Position& position) const {
 }
 
 Index Coordinates::item(const Position& position) const {
-  const Index lines = iteration(0, position);
+  Index lines = iteration(0, position);
   if (pass_.loops[0].count == 1) return lines;
   return {indices_.declare("long long", fmt::format("{} / {}", lines.text(), pass_.loops[0].count)),
           kMaxElements};

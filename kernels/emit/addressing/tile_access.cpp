@@ -89,7 +89,7 @@ Condition TileAccess::is_negated(const Position& position) const {
 }
 
 Index TileAccess::index_along(char axis, Place place, const Position& position, bool mirrored) const {
-  const Index index = at_.coordinate(axis, position, !is_signal(place));
+  Index index = at_.coordinate(axis, position, !is_signal(place));
   const auto own = std::ranges::find(pass_.axes, axis, &Axis::name);
   if (own == pass_.axes.end()) return index;
   const int length = own->length * own->weight(!is_signal(place));

@@ -1,5 +1,7 @@
 """A split step of a Bose-Einstein condensate: a phase that depends on the density, then free flight."""
 
+from typing import Any
+
 import torch
 
 import fftune
@@ -38,7 +40,7 @@ def ways(n: int = 256, dt: float = 1e-3, g: float = 100) -> Ways:
 
     def fused() -> Step:
         along = torch.exp(-0.5j * dt * k2)  # free flight is a product over the axes
-        operands = {"psi": psi, "V": trap, "g": g, "dt": dt}
+        operands: dict[str, Any] = {"psi": psi, "V": trap, "g": g, "dt": dt}
         operands |= {"fz": along[:, None, None], "fy": along[:, None], "fx": along}
         step = fftune.prepare(
             f"cfilter-f32-{n}x{n}x{n}",

@@ -3,6 +3,8 @@
 The velocity lives on its modes, and changes by the projection of u x curl(u), less viscosity.
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor
 
@@ -90,7 +92,9 @@ def ways(n: int = 256, dt: float = 1e-3, nu: float = 1e-3) -> Ways:
         change, update = updater(state)
         shape = f"f32-{n}x{n}x{n}-keep{side}x{side}x{highest + 1}"
         u, curl = fields[:3], fields[3:]
-        terms = [{"a": u[c - 2], "b": curl[c - 1], "c": u[c - 1], "d": curl[c - 2]} for c in range(3)]
+        terms: list[dict[str, Any]] = [
+            {"a": u[c - 2], "b": curl[c - 1], "c": u[c - 1], "d": curl[c - 2]} for c in range(3)
+        ]
         to_grid = fftune.prepare(f"c2r-{shape}-b6", 1 / n**3)
         cross_to_modes = fftune.prepare(f"r2c-{shape}", before="value = a * b - c * d;", **terms[0])
 

@@ -90,7 +90,7 @@ def box(n: int = 256) -> Ways:
     """No flow through any of six walls."""
     grid, sizes = (n, n, n), {"NZ": n, "NY": n, "NX": n}
     f, u = torch.randn(2, 1, *grid, device="cuda")
-    e, w = eigenvalues(n, 2 * n).float(), twiddles(n).cfloat()
+    e, w = eigenvalues(n, 2 * n).float(), twiddles(n).to(torch.complex64)
     green = reciprocal(e[:n], e[:n], e[:n])
 
     def ordinary() -> object:

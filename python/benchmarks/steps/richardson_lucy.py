@@ -42,13 +42,14 @@ def ways(grid: tuple[int, int, int] = (100, 512, 512)) -> Ways:
 
     def fused() -> Step:
         name = "filter-f32-{}x{}x{}".format(*grid)
-        first, second = {"image": image, "ratio": ratio}, {"guess": guess, "better": out}
-        compare = fftune.prepare(name, 1 / points, after="ratio = image / max(value, 1e-6f);", **first)
-        correct = fftune.prepare(name, 1 / points, after="better = guess * value;", **second)
+        compare = fftune.prepare(
+            name, 1 / points, after="ratio = image / max(value, 1e-6f);", image=image, ratio=ratio
+        )
+        correct = fftune.prepare(name, 1 / points, after="better = guess * value;", guess=guess, better=out)
 
         def step() -> object:
-            compare(guess, factors=blur, **first)
-            correct(ratio, factors=mirrored, **second)
+            compare(guess, factors=blur, image=image, ratio=ratio)
+            correct(ratio, factors=mirrored, guess=guess, better=out)
             return out
 
         return step

@@ -167,7 +167,7 @@ def _batch(x: Tensor, factors: Tensor, rank: int) -> tuple[int, ...]:
     items, tables = tuple(x.shape[:-rank]), tuple(factors.shape[:-rank])
     if any(a != b and a != 1 and b != 1 for a, b in zip(items[::-1], tables[::-1], strict=False)):
         raise ValueError(f"the batch of x is {items} and that of factors {tables}; they must broadcast")
-    return tuple(torch.broadcast_shapes(items, tables)) if tables else items
+    return tuple(torch.broadcast_shapes(items, tables)) if tables else items  # type: ignore[no-untyped-call]
 
 
 def _filtered(x: Tensor, factors: Tensor, s: Any, basis: Any, ndim: Any, key: Any, out: Any) -> Tensor:

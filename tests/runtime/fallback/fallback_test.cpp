@@ -196,7 +196,8 @@ TEST_F(GpuFallback, EveryCosineAndSineAtTheShortestLengths) {
 // The parameter is the seed.
 class GpuRandomFallback : public GpuFallback, public testing::WithParamInterface<int> {
  protected:
-  void expect_contract_on(Workload (*vary)(Workload, std::mt19937_64&), int trials) {
+  void expect_contract_on(const std::function<Workload(const Workload&, std::mt19937_64&)>& vary,
+                          int trials) {
     std::mt19937_64 random(GetParam());
     for (int trial = 0; trial < trials; ++trial) {
       Workload plain = random_transform(trial % 2 == 0 ? 6 : 24, random);
@@ -210,14 +211,14 @@ TEST_P(GpuRandomFallback, Filters) { expect_contract_on(random_filter, 12); }
 TEST_P(GpuRandomFallback, Layouts) { expect_contract_on(random_layout, 32); }
 TEST_P(GpuRandomFallback, Windows) {
   expect_contract_on(
-      [](Workload plain, std::mt19937_64& random) {
+      [](const Workload& plain, std::mt19937_64& random) {
         return random_window(random() % 4 == 0 ? random_filter(plain, random) : plain, random);
       },
       16);
 }
 TEST_P(GpuRandomFallback, Walls) {
   expect_contract_on(
-      [](Workload plain, std::mt19937_64& random) {
+      [](const Workload& plain, std::mt19937_64& random) {
         const Workload walled =
             random() % 2 == 0 ? random_walls(plain, random, {2}) : random_walls(plain, random);
         if (random() % 3 == 0) return random_window(walled, random);
