@@ -29,6 +29,8 @@ constexpr size_t kMaxUnsealedBytes = size_t{1} << 20;
 constexpr int kMaxDepth = 16;
 constexpr int kItemDepth = 3;  // of an entry or a blob, in its list in the index
 constexpr std::string_view kBeforeCard = "held to ", kAfterCard = " limits";
+// Ends the stored name of a lean entry. fftune 0.2 ignores the limit, but skips a name that it does not know.
+constexpr std::string_view kLean = "-lean";
 
 Evidence decode_evidence(const json& stored) {
   json whole = Evidence{.rehearsed = stored.at("rehearsed")};
@@ -48,12 +50,13 @@ json encode_evidence(const Evidence& evidence) {
   json stored = evidence;
   if (evidence.on_demand) stored["on_demand"] = true;
   if (evidence.bare_cufft_us > 0) stored["bare_cufft_us"] = evidence.bare_cufft_us;
-  if (evidence.workspace_limit != kAnyWorkspace) stored["workspace_limit"] = evidence.workspace_limit;
+  if (evidence.lean()) stored["workspace_limit"] = evidence.workspace_limit;
   return stored;
 }
 
 bool suits_version_1(const Entry& entry) {
-  return entry.workload.plain() && (!entry.program || features_of(*entry.program).size() == 1);
+  return entry.workload.plain() && !entry.evidence.lean() &&
+         (!entry.program || features_of(*entry.program).size() == 1);
 }
 
 std::string encode_word(uint32_t word) { return {reinterpret_cast<const char*>(&word), sizeof word}; }
@@ -100,7 +103,8 @@ json parse_index(std::string_view text, std::string_view prefix) {
 }
 
 Entry decode_entry(const json& stored, const BlobReader& read) {
-  const std::string name = stored.at("workload");
+  std::string name = stored.at("workload");
+  if (name.ends_with(kLean)) name.resize(name.size() - kLean.size());
   json line = stored.value("hooks", json::object());
   line["workload"] = name;
   const std::optional<Workload> workload = known_workload(line.size() > 1 ? line.dump() : name);
@@ -195,7 +199,8 @@ std::string encode_table(const Entries& entries) {
   };
   for (const Entry& entry : entries) {
     if (!entry.unknown.empty()) refuse(entry.name() + ": only a newer fftune knows " + entry.unknown);
-    index["entries"].push_back({{"workload", to_string(entry.workload)},
+    const std::string name = to_string(entry.workload).append(entry.evidence.lean() ? kLean : "");
+    index["entries"].push_back({{"workload", name},
                                 {"gpu", entry.gpu},
                                 {"evidence", encode_evidence(entry.evidence)},
                                 {"program", entry.program ? encode_program(*entry.program, write) : json()}});

@@ -36,6 +36,8 @@ struct Evidence {
   double bare_cufft_us = 0;  // cuFFT on its own terms, beside time_us; 0 if that was not timed
   std::string limits;        // the card whose limits the run was held to, if any; it is stored within `marks`
   size_t workspace_limit = kAnyWorkspace;  // that the search was held to
+
+  bool lean() const { return workspace_limit != kAnyWorkspace; }
 };
 
 // The last of the marks of a run that was held to another card's limits.

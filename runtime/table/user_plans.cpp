@@ -77,7 +77,7 @@ std::string file_name(const Entry& entry) {
                                                              : ".tuned";
   return name + "-sm" + std::to_string(gpu.architecture) + "-" + std::to_string(gpu.multiprocessors) + "-" +
          std::to_string(gpu.l2_bytes >> 10) + "K.b" + std::to_string(entry.workload.batch) +
-         std::string(source) + (entry.evidence.workspace_limit == kAnyWorkspace ? "" : "-lean") + ".fftune";
+         std::string(source) + (entry.evidence.lean() ? "-lean" : "") + ".fftune";
 }
 
 // What is left tells where a plan could be launched, in a fraction of the memory.

@@ -106,6 +106,20 @@ TEST(TableFormat, AClusterIsAFeatureThatMakesVersion2) {
   EXPECT_EQ(decode_table(bytes, "").at(0).program->variants[0].steps[0].cluster, 12);
 }
 
+TEST(TableFormat, ALeanEntryHasANameAndVersionThatOlderReleasesPassOver) {
+  for (Entry entry : sample_table::entries()) {
+    entry.evidence.workspace_limit = 1 << 22;
+    const std::string bytes = encode_table({entry});
+    EXPECT_EQ(bytes[8], 2);
+    EXPECT_THAT(bytes, HasSubstr(R"("workload":")" + entry.name() + R"(-lean")"));
+    EXPECT_FALSE(known_workload(entry.name() + "-lean"));
+    const Entry read = decode_table(bytes, "", entry.name()).at(0);
+    EXPECT_EQ(read.workload, entry.workload);
+    EXPECT_EQ(read.evidence.workspace_limit, 1 << 22);
+    EXPECT_EQ(read.program.has_value(), entry.program.has_value());
+  }
+}
+
 TEST(TableFormat, EvidenceMayGainAndLackFields) {
   const Entries entries = decode_table(with_edited_index(R"("cufft_us":3.25)", R"("watts":[700])"), "");
   EXPECT_EQ(entries.at(0).evidence.cufft_us, 0);
