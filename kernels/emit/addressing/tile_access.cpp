@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace fftune {
 
 Condition TileAccess::in_window(Place place, const Position& position, bool mirrored) const {
@@ -193,7 +195,10 @@ std::string TileAccess::folded(Place place, const Index& within, const Index& ou
     add(index + -index.constant(), stride);
     if (index.constant() == 0) continue;
     const std::string step = fmt::format("{} ? {} : {}", fits, stride, fold.overflow_stride(stride));
-    steps += fmt::format(" + {} * {}LL", indices_.declare("auto", step), index.constant());
+    // Products of 64 bits cost up to 40 more registers.
+    const bool narrow = std::in_range<uint32_t>(stride * index.constant());
+    steps +=
+        fmt::format(" + {} * {}{}", indices_.declare("auto", step), index.constant(), narrow ? "U" : "LL");
   }
   const std::string side = indices_.pointer("side", in_workspace);
   return indices_.declare("auto*", fmt::format("{} ? {} + {} : {} + ({} - {})", fits,
