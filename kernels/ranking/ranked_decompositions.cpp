@@ -17,6 +17,10 @@ constexpr size_t kChunkedDecompositions = 4;  // the best predicted ones
 // one's.
 constexpr double kUsualChunk = 0.25;
 constexpr double kLargestChunk = 0.4;
+// Measured on an H100. Passes that share a kernel do worse with the smaller block than they would alone, and
+// a middle result in the workspace takes room in L2 beside the output's.
+constexpr double kSmallerBlockHandicap = 1.03;
+constexpr double kWorkspaceHandicap = 1.05;
 constexpr int kRankedClusters = 2;
 
 // A cluster saves a trip through DRAM, and has lost within L2. It can pay where few whole grids would fit on
@@ -88,7 +92,9 @@ std::vector<RankedDecomposition> in_chunks(const std::vector<RankedDecomposition
     return static_cast<int>(chunk_within_limit(one.decomposition, batch, usual, limits));
   };
   const auto cycles_of = [&](const RankedDecomposition& one) {
-    return chunked_cycles(one.cycles, saves_traffic ? traffic : 0, ceil_div(batch, chunk_of(one)), limits);
+    const bool crowds = one.decomposition.passes.back().input().buffer.role == Role::workspace;
+    return (crowds ? kWorkspaceHandicap : 1) *
+           chunked_cycles(one.cycles, saves_traffic ? traffic : 0, ceil_div(batch, chunk_of(one)), limits);
   };
 
   std::vector<RankedDecomposition> best;
@@ -105,6 +111,7 @@ std::vector<RankedDecomposition> in_chunks(const std::vector<RankedDecomposition
     return ranked_candidates(pass, batch, roomy, count, kChunkedThreads[d % kChunkedThreads.size()]);
   });
   for (RankedDecomposition& one : found) {
+    if (one.favourite().schedules[0].threads == kChunkedThreads[0]) one.cycles *= kSmallerBlockHandicap;
     one.cycles = cycles_of(one);
     for (Candidate& first : one.candidates.front()) {
       first.schedule.chunk = chunk_of(one);
