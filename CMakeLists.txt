@@ -6,7 +6,7 @@ if(NOT CMAKE_CUDA_ARCHITECTURES OR CMAKE_CUDA_ARCHITECTURES STREQUAL "75-virtual
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
 endif()
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type")
-project(fftune VERSION 0.2.0 DESCRIPTION "Runs tuned GPU FFT plans" LANGUAGES NONE)
+project(fftune VERSION 0.3.0 DESCRIPTION "Runs tuned GPU FFT plans" LANGUAGES NONE)
 
 option(FFTUNE_BUILD_TUNER "Build the fftune command as well as the runtime" ON)
 option(FFTUNE_BUILD_PLANNER "Build the library that makes plans on demand, even without the command" OFF)

@@ -7,7 +7,7 @@ from ._arrays import prepare
 from ._plans import UntunedWarning, describe, load_table
 from ._tuning import tune
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [  # without `filter`, or `from fftune import *` would hide Python's own
     "Prepared",
     "UntunedWarning",
