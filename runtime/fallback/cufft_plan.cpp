@@ -34,6 +34,16 @@ void check_cufft(cufftResult status, const char* action) {
                 std::string("cuFFT cannot ") + action + " (cufftResult " + std::to_string(status) + ")");
 }
 
+int version_number() {
+  int version = 0;
+  check_cufft(cufft().cufftGetVersion(&version), "tell its version");
+  return version;
+}
+
+// A real row has another length in place. With cuFFT 11.0.2, a c2r plan that has once run in place can give
+// wrong values out of place, for rows such as 1,250 and 3,000 long. cuFFT 12.0 does not.
+bool may_mix_placements(const Workload& workload) { return !workload.real() || version_number() >= 12000; }
+
 cufftType transform_type(const Workload& workload) {
   const bool single = workload.precision == Precision::f32;
   if (workload.kind == Kind::r2c) return single ? CUFFT_R2C : CUFFT_D2Z;
@@ -61,8 +71,7 @@ bool cufft_convolves(const Workload& workload) {
 }
 
 std::string cufft_version() {
-  int version = 0;
-  check_cufft(cufft().cufftGetVersion(&version), "tell its version");
+  const int version = version_number();
   return std::to_string(version / 1000) + "." + std::to_string(version % 1000 / 100) + "." +
          std::to_string(version % 100);
 }
@@ -70,36 +79,40 @@ std::string cufft_version() {
 CufftPlan::Handle::Handle() { check_cufft(cufft().cufftCreate(&id), "create a plan"); }
 CufftPlan::Handle::~Handle() { cufft().cufftDestroy(id); }
 
-CufftPlan::CufftPlan(const Workload& workload, bool patient) : inverse_(workload.inverse()) {
+CufftPlan::CufftPlan(const Workload& workload, bool patient)
+    : handles_(may_mix_placements(workload) ? 1 : 2), inverse_(workload.inverse()) {
   const std::vector<int64_t> extents = workload.shape();
   std::vector<long long> shape(extents.begin(), extents.end());
-  if (patient) {
-    constexpr int kPatientJit = 1;  // older headers have neither the name nor the function
-    const auto set =
-        cufft().library.function<cufftResult (*)(cufftHandle, int, long long)>("cufftSetPlanPropertyInt64");
-    check_cufft(set(handle_.id, kPatientJit, 1), "plan patiently");
-  }
-  check_cufft(cufft().cufftSetAutoAllocation(handle_.id, 0), "hand over its work area");
   Embedding in(workload.input_strides(), shape);
   Embedding out(workload.output_strides(), shape);
   const bool strided = workload.strided();  // with null extents, cuFFT ignores the strides
-  check_cufft(cufft().cufftMakePlanMany64(handle_.id, static_cast<int>(shape.size()), shape.data(),
-                                          strided ? in.extents.data() : nullptr, in.stride, in.distance,
-                                          strided ? out.extents.data() : nullptr, out.stride, out.distance,
-                                          transform_type(workload), workload.batch, &work_bytes_),
-              "plan this workload");
+  for (const Handle& handle : handles_) {
+    if (patient) {
+      constexpr int kPatientJit = 1;  // older headers have neither the name nor the function
+      const auto set =
+          cufft().library.function<cufftResult (*)(cufftHandle, int, long long)>("cufftSetPlanPropertyInt64");
+      check_cufft(set(handle.id, kPatientJit, 1), "plan patiently");
+    }
+    check_cufft(cufft().cufftSetAutoAllocation(handle.id, 0), "hand over its work area");
+    check_cufft(cufft().cufftMakePlanMany64(handle.id, static_cast<int>(shape.size()), shape.data(),
+                                            strided ? in.extents.data() : nullptr, in.stride, in.distance,
+                                            strided ? out.extents.data() : nullptr, out.stride, out.distance,
+                                            transform_type(workload), workload.batch, &work_bytes_),
+                "plan this workload");
+  }
 }
 
 void CufftPlan::enqueue(const Buffers& buffers, CUstream_st* stream) const {
-  if (stream != stream_) {
-    check_cufft(cufft().cufftSetStream(handle_.id, stream), "use the stream");
-    stream_ = stream;
+  Handle& handle = buffers.in == buffers.out ? handles_.back() : handles_.front();
+  if (stream != handle.stream) {
+    check_cufft(cufft().cufftSetStream(handle.id, stream), "use the stream");
+    handle.stream = stream;
   }
-  if (char* area = align_workspace(buffers.workspace); area != work_area_) {
-    check_cufft(cufft().cufftSetWorkArea(handle_.id, area), "use the workspace");
-    work_area_ = area;
+  if (char* area = align_workspace(buffers.workspace); area != handle.work_area) {
+    check_cufft(cufft().cufftSetWorkArea(handle.id, area), "use the workspace");
+    handle.work_area = area;
   }
-  check_cufft(cufft().cufftXtExec(handle_.id, const_cast<void*>(buffers.in), buffers.out,
+  check_cufft(cufft().cufftXtExec(handle.id, const_cast<void*>(buffers.in), buffers.out,
                                   inverse_ ? CUFFT_INVERSE : CUFFT_FORWARD),
               "run the transform");
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <string>
 
 #include "runtime/model/executor.hpp"
@@ -31,14 +32,14 @@ class CufftPlan final : public Executor {
     Handle& operator=(const Handle&) = delete;
     ~Handle();
     int id = 0;
+    // These are state of the cuFFT plan. As in a program of cuFFT's own, only a change costs a call.
+    CUstream_st* stream = nullptr;
+    char* work_area = nullptr;
   };
 
-  Handle handle_;
+  mutable std::deque<Handle> handles_;  // the first for calls out of place, and the last for those in place
   bool inverse_;
   size_t work_bytes_ = 0;
-  // These are state of the cuFFT plan. As in a program of cuFFT's own, only a change costs a call.
-  mutable CUstream_st* stream_ = nullptr;
-  mutable char* work_area_ = nullptr;
 };
 
 }  // namespace fftune

@@ -185,6 +185,13 @@ TEST_F(GpuFallback, C2rProjectsRowsOfAnyLengthInEveryPartOfItsCopy) {
     expect_contract(name, -0.25, 2);
 }
 
+// A misaligned output makes cuFFT run in place, and the next call is out of place again. cuFFT 11.0.2 gets
+// these lengths wrong if one plan does both.
+TEST_F(GpuFallback, RealTransformsSurviveAChangeOfAlignment) {
+  for (const char* name : {"c2r-f32-4x1250", "c2r-f64-4x3000", "r2c-f32-4x1250", "filter-f32-4x1250"})
+    expect_contract(name, 1, 2);
+}
+
 TEST_F(GpuFallback, EveryCosineAndSineAtTheShortestLengths) {
   for (const std::string type : {"dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"}) {
     const std::string shortest = type == "dct1" ? "2" : "1";
