@@ -2,6 +2,9 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <map>
+#include <regex>
+#include <set>
 #include <sstream>
 
 #include "kernels/staleness.hpp"
@@ -19,12 +22,29 @@ namespace {
 
 std::filesystem::path frozen(const std::string& name) { return in_source("plans_db/frozen") / name; }
 
+// A filter is its own.
+std::string inverse_of(const Workload& workload) {
+  const std::map<std::string, std::string> opposites{{"r2c", "c2r"},   {"c2r", "r2c"},   {"c2c", "ic2c"},
+                                                     {"ic2c", "c2c"},  {"dct2", "dct3"}, {"dct3", "dct2"},
+                                                     {"dst2", "dst3"}, {"dst3", "dst2"}};
+  std::string name = to_string(workload);
+  if (workload.is_filter()) return name;
+  std::string inverse;
+  for (std::smatch word; std::regex_search(name, word, std::regex("r2c|c2r|i?c2c|d[cs]t[23]"));
+       name = word.suffix())
+    inverse += word.prefix().str() + opposites.at(word.str());
+  return inverse + name;
+}
+
 void expect_plans_for(const std::string& card, const std::vector<std::string>& suites) {
-  std::vector<Workload> held;
+  std::set<std::string> wanted;
+  for (const Workload& workload : resolve_workloads(suites))
+    wanted.insert({to_string(workload), inverse_of(workload)});
+  std::vector<std::string> held;
   for (const Entry& entry : read_table(frozen(card + ".fftune"))) {
-    if (entry.program) held.push_back(entry.workload);
+    if (entry.program) held.push_back(entry.name());
   }
-  EXPECT_THAT(held, testing::UnorderedElementsAreArray(resolve_workloads(suites)));
+  EXPECT_THAT(held, testing::UnorderedElementsAreArray(wanted));
 }
 
 // This is what checks a contributed table.
@@ -45,10 +65,8 @@ TEST(Frozen, EveryTableIsFromUnmarkedRunsAndLiesBesideItsListing) {
   }
 }
 
-TEST(Frozen, TheH100TableHoldsFiveSuitesAndTheComplexInverses) {
-  std::vector<std::string> wanted{"standard", "field", "complex", "batched", "filters"};
-  for (const Workload& forward : resolve_workloads({"complex"})) wanted.push_back("i" + to_string(forward));
-  expect_plans_for("h100", wanted);
+TEST(Frozen, TheH100TableHoldsSevenSuitesAndTheirInverses) {
+  expect_plans_for("h100", {"standard", "field", "complex", "batched", "filters", "kept", "walls"});
 }
 
 TEST(Frozen, TheH200TableHoldsTheStandardSuite) { expect_plans_for("h200", {"standard"}); }
@@ -60,7 +78,10 @@ TEST(Frozen, EveryTransformThatShipsHasAPlanThatTheDropInCanTake) {
       return one.workload == entry.workload && one.program &&
              holds_within(one, one.workload.batch, lean_workspace(one.workload));
     };
-    EXPECT_TRUE(entry.workload.is_filter() || fits(entry) || std::ranges::any_of(lean, fits)) << entry.name();
+    const Workload& workload = entry.workload;
+    const bool cufft_has_it =
+        !workload.is_filter() && workload.kind != Kind::r2r && !workload.truncated() && !workload.padded();
+    EXPECT_TRUE(!cufft_has_it || fits(entry) || std::ranges::any_of(lean, fits)) << entry.name();
   }
 }
 
