@@ -2,8 +2,6 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <map>
-#include <regex>
 #include <set>
 #include <sstream>
 
@@ -23,26 +21,24 @@ namespace {
 std::filesystem::path frozen(const std::string& name) { return in_source("plans_db/frozen") / name; }
 
 // A filter is its own.
-std::string inverse_of(const Workload& workload) {
-  const std::map<std::string, std::string> opposites{{"r2c", "c2r"},   {"c2r", "r2c"},   {"c2c", "ic2c"},
-                                                     {"ic2c", "c2c"},  {"dct2", "dct3"}, {"dct3", "dct2"},
-                                                     {"dst2", "dst3"}, {"dst3", "dst2"}};
-  std::string name = to_string(workload);
-  if (workload.is_filter()) return name;
-  std::string inverse;
-  for (std::smatch word; std::regex_search(name, word, std::regex("r2c|c2r|i?c2c|d[cs]t[23]"));
-       name = word.suffix())
-    inverse += word.prefix().str() + opposites.at(word.str());
-  return inverse + name;
+Workload inverse_of(Workload workload) {
+  if (workload.is_filter()) return workload;
+  if (workload.kind == Kind::r2r) {
+    for (Basis& basis : workload.basis) basis = inverse_of(basis);
+  } else if (workload.real()) {
+    workload.kind = workload.inverse() ? Kind::r2c : Kind::c2r;
+  } else {
+    workload.kind = workload.inverse() ? Kind::c2c : Kind::ic2c;
+  }
+  return workload;
 }
 
 void expect_plans_for(const std::string& card, const std::vector<std::string>& suites) {
-  std::set<std::string> wanted;
-  for (const Workload& workload : resolve_workloads(suites))
-    wanted.insert({to_string(workload), inverse_of(workload)});
-  std::vector<std::string> held;
+  std::set<Workload> wanted;
+  for (const Workload& workload : resolve_workloads(suites)) wanted.insert({workload, inverse_of(workload)});
+  std::vector<Workload> held;
   for (const Entry& entry : read_table(frozen(card + ".fftune"))) {
-    if (entry.program) held.push_back(entry.name());
+    if (entry.program) held.push_back(entry.workload);
   }
   EXPECT_THAT(held, testing::UnorderedElementsAreArray(wanted));
 }
@@ -78,9 +74,7 @@ TEST(Frozen, EveryTransformThatShipsHasAPlanThatTheDropInCanTake) {
       return one.workload == entry.workload && one.program &&
              holds_within(one, one.workload.batch, lean_workspace(one.workload));
     };
-    const Workload& workload = entry.workload;
-    const bool cufft_has_it =
-        !workload.is_filter() && workload.kind != Kind::r2r && !workload.truncated() && !workload.padded();
+    const bool cufft_has_it = without_strides(entry.workload).plain();
     EXPECT_TRUE(!cufft_has_it || fits(entry) || std::ranges::any_of(lean, fits)) << entry.name();
   }
 }
