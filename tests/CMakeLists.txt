@@ -24,6 +24,8 @@ function(fftune_test)
   add_executable(${folder}_test ${sources})
   target_include_directories(${folder}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(${folder}_test PRIVATE FFTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # An index out of range then stops a test on every run, and not only on those where it breaks the heap.
+  target_compile_definitions(${folder}_test PRIVATE _GLIBCXX_ASSERTIONS)
   target_compile_options(${folder}_test PRIVATE -O0)
   target_link_libraries(${folder}_test PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   set_target_properties(${folder}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

@@ -98,6 +98,7 @@ TEST_F(FakeTimedSearch, TimesChunkedPassesOnlyTogetherAndWalksToTheBestChunk) {
 }
 
 TEST_F(FakeTimedSearch, AddsATwinWithTheHintsThatGainColdAndCostNothingWarm) {
+  std::erase_if(space.ranking, [](const RankedDecomposition& one) { return one.candidates.size() != 2; });
   const auto timed = [](const auto& time) {
     return [time](const std::vector<Recipe>& recipes) {
       std::vector<double> times(recipes.size());
@@ -114,7 +115,7 @@ TEST_F(FakeTimedSearch, AddsATwinWithTheHintsThatGainColdAndCostNothingWarm) {
   });
   const auto found = search(space, effort, [&](Phase, const auto& recipes) { return warm(recipes); }, cold);
   Recipe expected = found.front();
-  expected.schedules[0].load = expected.schedules[1].load = LoadHint::wide;
+  expected.schedules.at(0).load = expected.schedules.at(1).load = LoadHint::wide;
   EXPECT_EQ(to_string(found.back()), to_string(expected));
 }
 
