@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 
+#include "harness/audits/accuracy.hpp"
 #include "kernels/staleness.hpp"
 #include "probe/nvrtc.hpp"
 #include "runtime/support/files.hpp"
@@ -20,22 +21,12 @@ namespace {
 
 std::filesystem::path frozen(const std::string& name) { return in_source("plans_db/frozen") / name; }
 
-// A filter is its own.
-Workload inverse_of(Workload workload) {
-  if (workload.is_filter()) return workload;
-  if (workload.kind == Kind::r2r) {
-    for (Basis& basis : workload.basis) basis = inverse_of(basis);
-  } else if (workload.real()) {
-    workload.kind = workload.inverse() ? Kind::r2c : Kind::c2r;
-  } else {
-    workload.kind = workload.inverse() ? Kind::c2c : Kind::ic2c;
-  }
-  return workload;
-}
-
 void expect_plans_for(const std::string& card, const std::vector<std::string>& suites) {
   std::set<Workload> wanted;
-  for (const Workload& workload : resolve_workloads(suites)) wanted.insert({workload, inverse_of(workload)});
+  for (const Workload& workload : resolve_workloads(suites)) {
+    wanted.insert(workload);
+    if (!workload.is_filter()) wanted.insert(opposite(workload));
+  }
   std::vector<Workload> held;
   for (const Entry& entry : read_table(frozen(card + ".fftune"))) {
     if (entry.program) held.push_back(entry.workload);
