@@ -79,6 +79,7 @@ examples_run_on_the_gpu() {
 
 example_plans_on_demand() {
   nvidia-smi -L || exit 77
+  FFTUNE_USER_PLANS=$(mktemp -d -p "$work")/plans # the other examples store plans too
   mv "$libdir/fftune/plans" "$work/set aside"
   trap 'mv "$work/set aside" "$libdir/fftune/plans"' EXIT
   unaided "$work/examples/minimal"
